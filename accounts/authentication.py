@@ -1,0 +1,36 @@
+from typing import Any
+
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.exceptions import AuthenticationFailed, PermissionDenied
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+
+from accounts.keys import digest_of
+from accounts.models import ApiKey, Scope
+from common.dates import today
+
+# Written out because building this query with the ORM would cost more than storing an event.
+KEY_BY_DIGEST = "SELECT * FROM accounts_apikey WHERE digest = %s AND revoked_at IS NULL"
+
+
+class KeyAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, ApiKey]:
+        scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "bearer":
+            raise AuthenticationFailed("Send an API key as 'Authorization: Bearer KEY'.")
+        key = next(iter(ApiKey.everywhere.raw(KEY_BY_DIGEST, [digest_of(token.strip())])), None)
+        if key is None:
+            raise AuthenticationFailed("This API key is unknown or has been revoked.")
+        if key.last_used_on != today():
+            ApiKey.everywhere.filter(pk=key.pk).update(last_used_on=today())
+        return None, key
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+class HasScope(BasePermission):
+    def has_permission(self, request: Request, view: Any) -> bool:
+        if view.scope is not None and view.key.scope not in {view.scope, Scope.ADMIN}:
+            raise PermissionDenied(f"This call needs the {view.scope} scope, and this key has {view.key.scope}.")
+        return True

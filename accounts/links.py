@@ -1,0 +1,95 @@
+"""One-time links: the first account, signing in without mail, and invitations."""
+
+from datetime import timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.urls import reverse
+from django.utils import timezone
+
+from accounts.activity import log_activity
+from accounts.keys import digest_of
+from accounts.models import Link, Membership, Role, User, random_token
+from accounts.organisations import create_organisation, ensure_user
+from common.errors import Conflict, Refusal
+from common.site import absolute_url
+
+LIFETIMES = {
+    Link.Purpose.SETUP: timedelta(days=1),
+    Link.Purpose.SIGN_IN: timedelta(hours=1),
+    Link.Purpose.INVITATION: timedelta(days=7),
+}
+
+
+class DeadLink(Refusal):
+    status = 410
+
+    def __init__(self) -> None:
+        super().__init__("This link has expired or has been used. Ask for a new one.")
+
+
+def _issue(purpose: Link.Purpose, **fields: object) -> str:
+    token = random_token()
+    expires_at = timezone.now() + LIFETIMES[purpose]
+    Link.objects.create(purpose=purpose, digest=digest_of(token), expires_at=expires_at, **fields)
+    return absolute_url(reverse("link", args=[token]))
+
+
+def live_links() -> QuerySet[Link]:
+    return Link.objects.filter(expires_at__gt=timezone.now())
+
+
+def find_link(token: str) -> Link:
+    link = live_links().filter(digest=digest_of(token)).first()
+    if link is None:
+        raise DeadLink
+    return link
+
+
+def use_up(link: Link) -> None:
+    deleted, _ = Link.objects.filter(pk=link.pk).delete()
+    if not deleted:
+        raise DeadLink
+
+
+def setup_link() -> str:
+    return _issue(Link.Purpose.SETUP)
+
+
+def sign_in_link(user: User) -> str:
+    return _issue(Link.Purpose.SIGN_IN, email=user.email)
+
+
+@transaction.atomic
+def set_up_site(link: Link, *, email: str, password: str, organisation: str) -> User:
+    use_up(link)
+    Link.objects.filter(purpose=Link.Purpose.SETUP).delete()
+    user = ensure_user(email)
+    user.set_password(password)
+    user.is_superuser = True
+    user.save()
+    create_organisation(name=organisation, owner=user)
+    return user
+
+
+@transaction.atomic
+def invite(*, email: str, role: str, by: Membership) -> str:
+    email, organisation = email.lower(), by.organisation
+    if role == Role.OWNER and not by.is_owner:
+        raise Refusal("Only an owner can invite an owner.")
+    if Membership.of(organisation).filter(user__email=email).exists():
+        raise Conflict(f"{email} is a member already.")
+    organisation.invitations.filter(email=email).delete()
+    log_activity(organisation, by.user.email, f"Invited {email} as {role}")
+    return _issue(Link.Purpose.INVITATION, email=email, organisation=organisation, role=role)
+
+
+@transaction.atomic
+def accept_invitation(link: Link, *, password: str | None = None) -> Membership:
+    use_up(link)
+    user = ensure_user(link.email, password=password)
+    membership, _ = Membership.everywhere.get_or_create(
+        organisation=link.organisation, user=user, defaults={"role": link.role}
+    )
+    log_activity(membership.organisation, user.email, f"Joined as {membership.role}")
+    return membership

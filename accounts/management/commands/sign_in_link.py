@@ -1,0 +1,26 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from accounts.links import sign_in_link
+from accounts.models import User
+from common.commands import ProductCommand
+from common.errors import Refusal
+
+
+class Command(ProductCommand):
+    help = "Print a link that signs a person in once, within an hour."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("email")
+        parser.add_argument(
+            "--reset-password", action="store_true", help="clear the password, so that a new one can be set"
+        )
+
+    def handle(self, *, email: str, reset_password: bool, **_: Any) -> None:
+        user = User.objects.filter(email=email.strip().lower(), is_active=True).first()
+        if user is None:
+            raise Refusal(f"No active account has the address {email!r}.")
+        if reset_password:
+            user.set_unusable_password()
+            user.save()
+        self.stdout.write(sign_in_link(user))

@@ -1,0 +1,81 @@
+"""Creating people and organisations, and changing who may do what."""
+
+from itertools import count
+
+from allauth.account.models import EmailAddress
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email, validate_slug
+from django.db import transaction
+from django.utils.text import slugify
+
+from accounts.activity import log_activity
+from accounts.models import Membership, Organisation, Role, User
+from common.errors import Conflict, Refusal
+
+
+def find_organisation(slug: str) -> Organisation:
+    organisation = Organisation.objects.filter(slug=slug).first()
+    if organisation is None:
+        raise Refusal(f"No organisation has the slug {slug!r}. Create it with create_org.")
+    return organisation
+
+
+def ensure_user(email: str, *, password: str | None = None) -> User:
+    """The person with this address. A new one gets the password given, or none at all."""
+    email = email.strip().lower()
+    try:
+        validate_email(email)
+    except ValidationError:
+        raise Refusal(f"{email!r} is not an e-mail address.") from None
+    user, created = User.objects.get_or_create(email=email)
+    if created:
+        user.set_password(password)
+        user.save()
+        EmailAddress.objects.create(user=user, email=email, primary=True, verified=True)
+    return user
+
+
+def _free_slug(name: str) -> str:
+    base = slugify(name)[:40] or "organisation"
+    candidates = (base if number == 1 else f"{base}-{number}" for number in count(1))
+    return next(slug for slug in candidates if not Organisation.objects.filter(slug=slug).exists())
+
+
+@transaction.atomic
+def create_organisation(*, name: str, owner: User, slug: str | None = None) -> Organisation:
+    slug = _free_slug(name) if slug is None else slug
+    try:
+        validate_slug(slug if len(slug) <= 50 else "")
+    except ValidationError:
+        raise Refusal(f"A slug is up to 50 letters, digits, hyphens and underscores, not {slug[:60]!r}.") from None
+    if Organisation.objects.filter(slug=slug).exists():
+        raise Conflict(f"An organisation with the slug {slug!r} exists already.")
+    organisation = Organisation.objects.create(slug=slug, name=name[:120])
+    Membership.everywhere.create(organisation=organisation, user=owner, role=Role.OWNER)
+    log_activity(organisation, owner.email, "Created the organisation")
+    return organisation
+
+
+def lock_organisation(organisation: Organisation) -> None:
+    """Serialises changes that must see each other, until the transaction ends."""
+    Organisation.objects.select_for_update(no_key=True).get(pk=organisation.pk)
+
+
+@transaction.atomic
+def change_role(membership: Membership, role: str | None, *, by: Membership) -> None:
+    """Gives a person another role or, with None, removes them."""
+    organisation = membership.organisation
+    lock_organisation(organisation)
+    membership.refresh_from_db()
+    if Role.OWNER in (membership.role, role) and not by.is_owner:
+        raise Refusal("Only an owner can make or remove an owner.")
+    other_owners = Membership.of(organisation).filter(role=Role.OWNER).exclude(pk=membership.pk)
+    if role != Role.OWNER and not other_owners.exists():
+        raise Conflict("The last owner cannot leave or step down. Make someone else an owner first.")
+    if role is None:
+        log_activity(organisation, by.user.email, f"Removed {membership.user.email}")
+        membership.delete()
+    else:
+        membership.role = role
+        membership.save()
+        log_activity(organisation, by.user.email, f"Made {membership.user.email} {role}")

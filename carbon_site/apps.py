@@ -1,0 +1,10 @@
+from importlib import import_module
+
+from django.apps import AppConfig
+
+
+class SiteConfig(AppConfig):
+    name = "carbon_site"
+
+    def ready(self) -> None:
+        import_module("carbon_site.celery")

@@ -1,0 +1,22 @@
+"""A Celery worker and beat as threads of the web process, for sites with no Redis."""
+
+import threading
+
+from celery.beat import Service
+
+from carbon_site.celery import app
+
+
+def start_worker_and_beat() -> None:
+    app.loader.import_default_modules()
+    # Without a prefetch limit, the in-memory transport never holds a task back for an acknowledgement.
+    worker = app.WorkController(
+        pool_cls="threads",
+        concurrency=4,
+        prefetch_multiplier=0,
+        without_heartbeat=True,
+        without_mingle=True,
+        without_gossip=True,
+    )
+    threading.Thread(target=worker.start, name="worker", daemon=True).start()
+    threading.Thread(target=Service(app, max_interval=5).start, name="beat", daemon=True).start()

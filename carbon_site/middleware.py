@@ -1,0 +1,32 @@
+import logging
+from collections.abc import Callable
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+
+from carbon_site.errors import failure
+from common.errors import Refusal
+
+logger = logging.getLogger(__name__)
+
+
+class FailureMiddleware:
+    """Turns a refusal into its message, and a lost database into a request to retry."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return failure(request, 400, "The address holds a NUL character.")
+        return self.get_response(request)
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if isinstance(error, Refusal):
+            return failure(request, error.status, str(error))
+        if isinstance(error, OperationalError | InterfaceError):
+            logger.error("The database is unavailable: %s", str(error).partition("\n")[0])
+            response = failure(request, 503, "The database is unavailable. Try again shortly; sending twice is safe.")
+            response["Retry-After"] = "5"
+            return response
+        return None

@@ -1,0 +1,271 @@
+"""The one settings file. Everything that an operator may change comes from the environment."""
+
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import dj_database_url
+import django_stubs_ext
+from cryptography.fernet import Fernet
+
+from common import limits
+from common.secret_store import from_environment, secret
+
+django_stubs_ext.monkeypatch()
+
+
+def _flag(name: str) -> bool:
+    return os.environ.get(name, "").lower() in {"1", "true", "yes", "on"}
+
+
+_package = Path(__file__).resolve().parent
+_installed = (_package / "bundled").is_dir()
+ASSETS_DIR = _package / "bundled" if _installed else _package.parent
+
+DEMO = _flag("CARBON_DEMO")
+_default_data = Path.home() / ".local/share/carbon-receipts" if _installed else _package.parent / "data"
+DATA_DIR = Path(os.environ.get("CARBON_DATA_DIR") or _default_data / ("demo" if DEMO else "")).resolve()
+DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+DEBUG = False
+SECRET_KEY = secret(DATA_DIR, "CARBON_SECRET_KEY", lambda: secrets.token_urlsafe(50))
+ENCRYPTION_KEYS = secret(DATA_DIR, "CARBON_ENCRYPTION_KEYS", lambda: Fernet.generate_key().decode())
+
+PUBLIC_URL = os.environ.get("CARBON_URL", "").rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+if PUBLIC_URL and (_public.scheme not in {"http", "https"} or not _public.hostname):
+    raise ValueError("CARBON_URL must look like https://carbon.example.com")
+_extra_hosts = os.environ.get("CARBON_ALLOWED_HOSTS", "").replace(",", " ").split()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *filter(None, [_public.hostname]), *_extra_hosts]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+BEHIND_HTTPS = _public.scheme == "https"
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = BEHIND_HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = BEHIND_HTTPS
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if BEHIND_HTTPS else 0
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if BEHIND_HTTPS else None
+SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^readyz$", r"^livez$"]
+ALLAUTH_TRUSTED_PROXY_COUNT = int(os.environ.get("CARBON_PROXIES") or BEHIND_HTTPS)
+
+INSTALLED_APPS = [
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.forms",
+    "allauth",
+    "allauth.account",
+    "allauth.mfa",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
+    "rest_framework",
+    "drf_spectacular",
+    "carbon_site",
+    "dashboard",
+    "receipts",
+    "usage",
+    "methodology",
+    "accounts",
+    "common",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+    "carbon_site.middleware.FailureMiddleware",
+]
+ROOT_URLCONF = "carbon_site.urls"
+CSRF_FAILURE_VIEW = "carbon_site.errors.stale_form"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ASSETS_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "accounts.access.page_context",
+            ],
+            "builtins": ["common.templatetags.figures", "django.templatetags.static", "common.templatetags.navigation"],
+        },
+    }
+]
+FORM_RENDERER = "common.forms.SiteFormRenderer"
+
+# The demo never touches a real database, broker or mail server.
+DATABASE_URL, REDIS_URL, EMAIL_URL = (
+    "" if DEMO else from_environment(name) for name in ("DATABASE_URL", "REDIS_URL", "CARBON_EMAIL_URL")
+)
+_database: dict[str, Any]
+if DATABASE_URL:
+    if not DATABASE_URL.startswith("postgres"):
+        raise ValueError("DATABASE_URL must start with postgres://. Leave it unset for SQLite.")
+    _database = dict(dj_database_url.parse(DATABASE_URL))
+    # Compiling a query costs more than any of ours saves by it.
+    _database["OPTIONS"] = {"connect_timeout": 5, "options": "-c jit=off", **_database.get("OPTIONS", {})}
+else:
+    _database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": DATA_DIR / "carbon.sqlite3",
+        "OPTIONS": {
+            # A deferred transaction fails at once, whatever the timeout, when it must upgrade to a write.
+            "transaction_mode": "IMMEDIATE",
+            "timeout": 60,
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000; "
+            "PRAGMA wal_autocheckpoint=10000; PRAGMA journal_size_limit=67108864",
+        },
+    }
+DATABASES = {"default": {**_database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+# Sign-in rate limits live here, so they hold across processes and while Redis is down.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "site_cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+
+CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"socket_connect_timeout": 2, "max_retries": 0} if REDIS_URL else {"polling_interval": 0.1}
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_HIJACK_ROOT_LOGGER = False
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULE = {
+    task: {"task": task, "schedule": seconds, "options": {"expires": seconds * 2}}
+    for task, seconds in {
+        "usage.tasks.sweep": 5,
+        "accounts.tasks.deliver_notices": 30,
+        "receipts.tasks.sweep": 60,
+        "dashboard.tasks.check_budgets": 900,
+    }.items()
+}
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS: list[dict[str, Any]] = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "/"
+OPEN_SIGNUP = _flag("CARBON_OPEN_SIGNUP")
+ACCOUNT_ADAPTER = "accounts.adapters.AccountAdapter"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "mandatory" if OPEN_SIGNUP and EMAIL_URL else "none"
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Carbon Receipts] "
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_SESSION_REMEMBER = True
+MFA_ADAPTER = "accounts.adapters.MfaAdapter"
+MFA_TOTP_ISSUER = "Carbon Receipts"
+MFA_TOTP_TOLERANCE = 1
+SOCIALACCOUNT_ADAPTER = "accounts.adapters.SocialAdapter"
+SOCIALACCOUNT_PROVIDERS: dict[str, Any] = {}
+if _issuer := os.environ.get("CARBON_OIDC_ISSUER"):
+    SOCIALACCOUNT_PROVIDERS["openid_connect"] = {
+        "EMAIL_AUTHENTICATION": True,
+        "OAUTH_PKCE_ENABLED": True,
+        "APPS": [
+            {
+                "provider_id": "sso",
+                "name": os.environ.get("CARBON_OIDC_NAME", "single sign-on"),
+                "client_id": from_environment("CARBON_OIDC_CLIENT_ID"),
+                "secret": from_environment("CARBON_OIDC_CLIENT_SECRET"),
+                "settings": {"server_url": _issuer},
+            }
+        ],
+    }
+
+_mail = urlsplit(EMAIL_URL)
+if EMAIL_URL and _mail.scheme not in {"smtp", "smtp+tls", "smtps"}:
+    raise ValueError("CARBON_EMAIL_URL must start with smtp://, smtp+tls:// or smtps://")
+EMAIL_BACKEND = f"django.core.mail.backends.{'smtp' if EMAIL_URL else 'dummy'}.EmailBackend"
+EMAIL_HOST = _mail.hostname or ""
+EMAIL_PORT = _mail.port or {"smtp+tls": 587, "smtps": 465}.get(_mail.scheme, 25)
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_mail.username or ""), unquote(_mail.password or "")
+EMAIL_USE_TLS, EMAIL_USE_SSL = _mail.scheme == "smtp+tls", _mail.scheme == "smtps"
+EMAIL_TIMEOUT = 15
+DEFAULT_FROM_EMAIL = os.environ.get("CARBON_EMAIL_FROM") or f"carbon-receipts@{_public.hostname or 'localhost'}"
+
+SERVICE_URLS = {
+    service: (os.environ.get(f"CARBON_{service.upper()}_URL") or default).rstrip("/")
+    for service, default in {
+        "openai": "https://api.openai.com",
+        "anthropic": "https://api.anthropic.com",
+        "openrouter": "https://openrouter.ai",
+        "ecologi": "https://public.ecologi.com",
+    }.items()
+}
+
+USE_I18N = False
+TIME_ZONE = "UTC"
+LANGUAGE_CODE = "en-gb"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
+WHITENOISE_USE_FINDERS = True  # straight from the installed packages, with no collectstatic step
+DATA_UPLOAD_MAX_MEMORY_SIZE = limits.BODY_BYTES
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 5_000
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "script-src": ["'self'"],
+        "style-src": ["'self'", "'unsafe-inline'"],  # Plotly sets styles inline
+        "img-src": ["'self'", "data:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["accounts.authentication.KeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["accounts.authentication.HasScope"],
+    "DEFAULT_RENDERER_CLASSES": ["common.rendering.JsonRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.MultiPartParser"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "common.rendering.AlwaysJson",
+    "DEFAULT_SCHEMA_CLASS": "accounts.schema.ScopedSchema",
+    "DEFAULT_METADATA_CLASS": None,
+    "EXCEPTION_HANDLER": "common.api.handle_exception",
+    "UNAUTHENTICATED_USER": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Carbon Receipts API",
+    "DESCRIPTION": "Send `Authorization: Bearer KEY`. The key decides the organisation. Dates are inclusive UTC days.",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "POSTPROCESSING_HOOKS": [],
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"json": {"()": "carbon_site.logs.JsonFormatter"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["stderr"], "level": os.environ.get("CARBON_LOG_LEVEL", "WARNING").upper()},
+    "loggers": {
+        "django": {"handlers": [], "level": "NOTSET"},
+        "waitress.queue": {"level": "ERROR"},
+        "kombu.connection": {"level": "ERROR"},
+    },
+}

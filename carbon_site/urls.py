@@ -1,0 +1,32 @@
+from allauth.account.decorators import secure_admin_login
+from django.contrib import admin
+from django.urls import include, path
+from drf_spectacular.views import SpectacularJSONAPIView
+
+from carbon_site import errors, views
+from carbon_site.api_docs import api_docs
+
+# The admin's own form would bypass allauth's rate limits and second factor.
+admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
+admin.site.site_header = admin.site.site_title = "Carbon Receipts admin"
+admin.site.index_title = "Factors and accounts"
+
+handler400, handler403 = errors.bad_request, errors.forbidden
+handler404, handler500 = errors.not_found, errors.server_error
+
+urlpatterns = [
+    path("", include("usage.urls")),
+    path("", include("receipts.urls")),
+    path("", include("dashboard.urls")),
+    path("", include("methodology.urls")),
+    path("", include("accounts.urls")),
+    path("accounts/", include("allauth.urls")),
+    path("admin/", admin.site.urls),
+    path("api/schema", SpectacularJSONAPIView.as_view(), name="api_schema"),
+    path("api/docs/", api_docs, name="api_docs"),
+    path("assets/plotly-<str:version>.min.js", views.asset, {"name": "plotly"}, name="plotly_script"),
+    *(path(f"assets/firago-{weight}.ttf", views.asset, {"name": weight}) for weight in ("regular", "bold")),
+    path("healthz", views.ready),
+    path("readyz", views.ready),
+    path("livez", views.alive),
+]

@@ -1,0 +1,36 @@
+from typing import Any
+
+from django.core.management.base import BaseCommand, CommandError
+from django.db import Error
+
+from common.errors import Refusal
+from common.schema import prepare_database
+
+
+class ProductCommand(BaseCommand):
+    """Works on an empty data folder, and fails with one line."""
+
+    requires_system_checks: list[str] = []
+    suppressed_base_arguments = {
+        *("--version", "--verbosity", "--settings", "--pythonpath"),
+        *("--traceback", "--no-color", "--force-color"),
+    }
+    needs_database = True
+
+    def execute(self, *args: Any, **options: Any) -> Any:
+        try:
+            if self.needs_database:
+                prepare_database()
+            return super().execute(*args, **options)
+        except Refusal as refusal:
+            raise CommandError(" ".join(str(refusal).split())) from refusal
+        except OSError as error:
+            raise CommandError(
+                ": ".join(str(part) for part in (error.filename, error.strerror or error) if part)
+            ) from error
+        except Error as error:
+            raise CommandError(f"The database failed: {str(error).splitlines()[0]}") from error
+
+    def say(self, message: str) -> None:
+        """Progress and messages go to standard error, and are not coloured as errors."""
+        self.stderr.write(message, style_func=str)

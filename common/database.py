@@ -1,0 +1,105 @@
+"""The few places where SQLite and PostgreSQL need different words."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.db import Error, connection, transaction
+from filelock import FileLock, Timeout
+
+
+def on_postgres() -> bool:
+    return connection.vendor == "postgresql"
+
+
+def fetch(sql: str, params: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        return cursor.fetchall()
+
+
+def execute(sql: str, params: Sequence[Any] | None = None) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+
+
+def _array(column: Sequence[Any]) -> tuple[str, str]:
+    """A column as one PostgreSQL parameter: far quicker to send than a parameter for each value."""
+    encoded = msgspec.json.encode(column).decode()
+    if isinstance(column[0], str):
+        return "json_array_elements_text(%s::json)", encoded
+    return "unnest(%s::bigint[])", f"{{{encoded[1:-1]}}}"
+
+
+def among(column: str, values: Sequence[Any]) -> tuple[str, str]:
+    """A condition, and its one parameter, that a column is among any number of integers or texts."""
+    if on_postgres():
+        rows, parameter = _array(values)
+        # Integers go as a constant array, which PostgreSQL hashes.
+        return f"{column} = ANY({f'ARRAY(SELECT {rows})' if isinstance(values[0], str) else '%s::bigint[]'})", parameter
+    return f"{column} IN (SELECT value FROM json_each(%s))", msgspec.json.encode(values).decode()
+
+
+def insert_rows(table: str, names: Sequence[str], rows: Sequence[Sequence[Any]], on_conflict: str = "") -> None:
+    """Inserts rows of integers and texts in bulk."""
+    if not rows:
+        return
+    insert = f"INSERT INTO {table} ({', '.join(names)})"
+    with connection.cursor() as cursor:
+        if on_postgres():
+            sources, parameters = zip(*map(_array, zip(*rows, strict=True)), strict=True)
+            cursor.execute(f"{insert} SELECT * FROM ROWS FROM ({', '.join(sources)}) {on_conflict}", parameters)
+        else:
+            cursor.executemany(f"{insert} VALUES ({', '.join(['%s'] * len(names))}) {on_conflict}", rows)
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """Every read inside sees the same committed state, and no writer waits for it."""
+    if connection.in_atomic_block:
+        yield
+    elif on_postgres():
+        with transaction.atomic():
+            execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            yield
+    else:
+        # SQLite transactions otherwise begin IMMEDIATE, which takes the write lock.
+        sqlite: Any = connection
+        sqlite.ensure_connection()
+        mode, sqlite.transaction_mode = sqlite.transaction_mode, "DEFERRED"
+        try:
+            with transaction.atomic():
+                yield
+        finally:
+            sqlite.transaction_mode = mode
+
+
+def file_lock(name: str) -> FileLock:
+    folder = settings.DATA_DIR / "locks"
+    folder.mkdir(exist_ok=True)
+    return FileLock(folder / name)
+
+
+@contextmanager
+def job_lock(name: str, *, wait: bool = True) -> Iterator[bool]:
+    """Lets one process at a time do a job; yields whether this one may. The lock dies with its holder."""
+    if on_postgres():
+        number = int.from_bytes(hashlib.sha256(name.encode()).digest()[:8], signed=True)
+        held = fetch(f"SELECT pg_{'' if wait else 'try_'}advisory_lock(%s)", [number])[0][0] is not False
+        try:
+            yield held
+        finally:
+            if held:
+                with suppress(Error):  # a lost connection has released it already
+                    fetch("SELECT pg_advisory_unlock(%s)", [number])
+        return
+    lock = file_lock(name)
+    with suppress(Timeout):
+        lock.acquire(blocking=wait)
+    try:
+        yield lock.is_locked
+    finally:
+        lock.release()

@@ -1,0 +1,18 @@
+class Refusal(Exception):
+    """Something that a user asked for cannot be done. The message names the cause, and is safe to show."""
+
+    status = 400
+
+
+class Conflict(Refusal):
+    """The request is sound, but the present state does not allow it."""
+
+    status = 409
+
+    def __init__(self, *reasons: str) -> None:
+        super().__init__(" ".join(reasons))
+        self.reasons = list(reasons)
+
+
+class TooLarge(Refusal):
+    status = 413

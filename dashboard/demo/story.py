@@ -1,0 +1,158 @@
+"""The demo: 14 months of sample data, loaded through the same operations that users call."""
+
+import tempfile
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.db import transaction
+
+from accounts.models import ApiKey, Organisation, User
+from accounts.organisations import create_organisation, ensure_user
+from common.dates import DAY, Span, add_months, today
+from common.errors import Refusal
+from dashboard.demo import traffic
+from dashboard.models import Budget
+from methodology.factors import GatewayModel
+from methodology.publishing import create_draft, publish
+from methodology.versions import active_factors
+from receipts.annual.issuing import issue_year
+from receipts.closing import close_period
+from receipts.removals.decisions import record_removal
+from usage import labelling
+from usage.files.options import Options
+from usage.imports.requests import import_now
+from usage.invoices import save_invoice
+from usage.push.batches import store_batch
+from usage.push.events import decode_event, split_batch
+from usage.sources import find_source, relate
+
+OWNER, MONTHS = "demo@example.com", 14
+DEPARTMENTS = {
+    "Engineering": ["coding-agents", "search", "developer-seats"],
+    "Customer care": ["support-assistant"],
+    "Sales": ["sales-copilot", "product-catalogue"],
+    "Legal and finance": ["contract-review", "forecasting"],
+}
+DECLARED_KWH_PER_TOKEN = {
+    "gpt-4o": 1.0e-6,
+    "gpt-5.4-mini": 5e-7,
+    "gpt-5.5": 1.6e-6,
+    "gemini-3.5-flash": 4e-7,
+    "o3": 2.5e-6,
+}
+
+
+def load_demo() -> User:
+    """Loads it once, whole or not at all, and returns the person to sign in as."""
+    if Organisation.objects.filter(is_sample=True).exists():
+        return User.objects.get(email=OWNER)
+    if User.objects.exists():
+        raise Refusal("This data folder holds real accounts. Give the demo its own with CARBON_DATA_DIR.")
+    with transaction.atomic():
+        owner = ensure_user(OWNER)
+        owner.is_superuser = True
+        owner.save()
+        organisation = create_organisation(name="Sample Company", slug="demo", owner=owner)
+        story = Span(add_months(today(), -MONTHS), today() + DAY)
+        fiscal_start = add_months(story.start, 1)
+        organisation.is_sample, organisation.fiscal_start_month = True, fiscal_start.month
+        organisation.save()
+        late = _send_usage(organisation, story)
+        _describe_company(organisation, story)
+        _close_the_books(organisation, story, late, fiscal_start)
+    return owner
+
+
+def _push(organisation: Organisation, source: str, events: list[dict[str, Any]]) -> None:
+    store_batch(ApiKey(organisation=organisation), source, split_batch(msgspec.json.encode(events)), decode_event)
+
+
+def _send_usage(organisation: Organisation, story: Span) -> list[dict[str, Any]]:
+    """Returns a few days of events that are held back, to arrive after their month has closed."""
+    gateway = list(traffic.events(traffic.GATEWAY, story, with_customers=True))
+    agents = list(traffic.events(traffic.AGENTS, story, with_customers=False))
+    late = [event for event in agents if event["id"].startswith(f"{add_months(story.start, 9):%Y-%m}-2")][-6:]
+    _push(organisation, "gateway", gateway)
+    _push(organisation, "coding-agents", [event for event in agents if event not in late])
+    with tempfile.TemporaryDirectory() as folder:
+        export = Path(folder, "sample-openai-usage.json")
+        export.write_bytes(msgspec.json.encode(traffic.openai_report(gateway)))
+        import_now(organisation, export, Options(), actor=OWNER)
+    relate(
+        find_source(organisation, "gateway"),
+        find_source(organisation, "openai-export"),
+        first_is_part=True,
+        actor=OWNER,
+    )
+    return late
+
+
+def _describe_company(organisation: Organisation, story: Span) -> None:
+    for department, projects in DEPARTMENTS.items():
+        labelling.assign_department(organisation, department=department, label="project", values=projects, actor=OWNER)
+    last_month = Span.month(add_months(today(), -1))
+    for vendor, span, amount, more in (
+        ("ChatGPT Enterprise", Span(story.start, add_months(today(), 1)), 45_000, {}),
+        (
+            "GitHub Copilot",
+            Span(add_months(story.start, 4), add_months(today(), 1)),
+            20_900,
+            {"project": "developer-seats"},
+        ),
+        ("OpenAI", last_month, 15_400, {"source": "openai-export"}),
+    ):
+        save_invoice(
+            organisation,
+            actor=OWNER,
+            reference="SAMPLE-1",
+            vendor=vendor,
+            first_day=span.start,
+            last_day=span.last,
+            amount=amount,
+            currency="USD",
+            **more,
+        )
+    unused = Span(story.start, add_months(story.start, 4))
+    labelling.declare_exclusion(
+        organisation,
+        supplier="GitHub Copilot",
+        first_day=unused.start,
+        last_day=unused.last,
+        reason="A free trial, with no usage records.",
+        actor=OWNER,
+    )
+    record_removal(
+        organisation,
+        kg=500,
+        supplier="Sample biochar project",
+        reference="SAMPLE",
+        covers_until=add_months(story.start, 7) - DAY,
+        actor=OWNER,
+    )
+    Budget.everywhere.create(organisation=organisation, kg_per_month=3_000)
+    Budget.everywhere.create(organisation=organisation, project="coding-agents", kg_per_month=1_300)
+
+
+def _close_the_books(organisation: Organisation, story: Span, late: list[dict[str, Any]], fiscal_start: date) -> None:
+    """The last month that ended is left open, for the visitor to close."""
+    factors = active_factors()
+    declared = [
+        GatewayModel(model, kwh, "efficient", "us-east", source="Sample data")
+        for model, kwh in DECLARED_KWH_PER_TOKEN.items()
+    ]
+    draft = create_draft(msgspec.structs.replace(factors, gateway_models=declared), name=f"{factors.name}-demo")
+    publish(
+        draft,
+        note=(
+            "Sample data: declares invented energies for five models, so that the gateway method has something to show."
+        ),
+    )
+    for month in Span(story.start, add_months(today(), -1)).months():
+        close_period(organisation, month, actor=OWNER)
+    _push(organisation, "coding-agents", late)
+    close_period(
+        organisation, add_months(story.start, 9), actor=OWNER, reason="Three days of coding-agent usage arrived late."
+    )
+    issue_year(organisation, fiscal_start, approver="Head of Sustainability (sample)", actor=OWNER)

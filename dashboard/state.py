@@ -1,0 +1,129 @@
+"""What a dashboard URL asks for. The URL holds all of it, so reload, Back and a pasted link agree."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import date
+from functools import cached_property
+from typing import Any, NamedTuple
+from urllib.parse import urlencode
+
+from accounts.access import MemberRequest, require_role
+from accounts.models import Role
+from common.dates import DAY, Span, add_months, today
+from receipts.books import Books
+from receipts.query import LABELS, Query, parse_filters, parse_span
+
+PRESETS = {
+    "30d": "Last 30 days",
+    "month": "This month",
+    "last-month": "Last month",
+    "90d": "Last 90 days",
+    "12m": "Last 12 months",
+    "year": "This year",
+    "last-year": "Last year",
+    "all": "All time",
+}
+LAYERS = {"1": "Layer 1", "2": "Layer 2", "3": "Layer 3"}
+INTERVALS = {"day": "Day", "week": "Week", "month": "Month"}
+STACKS = {"layer": "Layer", "model": "Model", "provider": "Provider", "project": "Project"}
+KEPT = ("range", "from", "to", "layer", "interval", "stack", *LABELS)
+
+
+class Option(NamedTuple):
+    title: str
+    url: str
+    is_current: bool
+
+
+def preset_span(name: str, books: Books, day: date) -> Span:
+    tomorrow, new_year, data = day + DAY, day.replace(month=1, day=1), books.all_time
+    return {
+        "30d": Span(tomorrow - 30 * DAY, tomorrow),
+        "month": Span(add_months(day, 0), tomorrow),
+        "last-month": Span.month(add_months(day, -1)),
+        "90d": Span(tomorrow - 90 * DAY, tomorrow),
+        "12m": Span(add_months(day, -11), tomorrow),
+        "year": Span(new_year, tomorrow),
+        "last-year": Span(add_months(new_year, -12), new_year),
+        "all": Span(min(data.start, day), min(data.end, tomorrow)),
+    }[name]
+
+
+def previous_span(span: Span, day: date) -> Span:
+    """The period before. One that has not finished is set beside an equally long one."""
+    elapsed = span.within(Span(span.start, day + DAY))
+    if span.start.day == 1 and span.end.day == 1 and span.end <= day:
+        return Span(add_months(span.start, -len(list(span.months()))), span.start)
+    length = max(elapsed.length, 1) * DAY
+    start = span.start - length
+    if span.start.day == 1 and span.end > day:  # this month so far is best compared with the start of the last
+        start = min(start, add_months(span.start, -len(list(span.months()))))
+    return Span(start, start + length)
+
+
+class State:
+    def __init__(self, request: MemberRequest, books: Books, default_range: str = "90d") -> None:
+        self.request, self.books, given = request, books, request.GET
+        self.parameters = {name: values for name in KEPT if (values := [one for one in given.getlist(name) if one])}
+        filters = parse_filters(given.getlist)
+        if "user" in filters:
+            require_role(request, Role.ADMIN)
+        self.is_custom = bool(given.get("from") or given.get("to"))
+        self.preset = self._choice("range", PRESETS, default_range)
+        span = preset_span(self.preset, books, today())
+        if "range" not in self.parameters and not any(Span.month(month).within(span).length for month in books.months):
+            self.preset, span = "all", preset_span("all", books, today())
+        if self.is_custom:
+            span = parse_span({name: given.get(name) for name in ("from", "to")}, preset_span("all", books, today()))
+        self.query = Query(span, filters)
+        self.layer, self.stack = self._choice("layer", LAYERS, "3"), self._choice("stack", STACKS, "layer")
+        self.interval = self._choice("interval", INTERVALS, "day" if span.length <= 95 else "month")
+        self.measure = f"layer{self.layer}_kg"
+
+    def _choice(self, name: str, choices: Iterable[str], default: str) -> str:
+        chosen = self.request.GET.get(name, "")
+        return chosen if chosen in choices else default
+
+    @cached_property
+    def previous(self) -> Query:
+        return replace(self.query, span=previous_span(self.query.span, today()))
+
+    @property
+    def is_comparable(self) -> bool:
+        """Against a period that began before the records did, any change would be an artefact."""
+        recorded = [month for months in self.books.ledger.monthly_tokens.values() for month in months]
+        return bool(recorded) and min(recorded) <= self.previous.span.start
+
+    @property
+    def labels(self) -> list[str]:
+        return [label for label in LABELS if label != "user" or self.request.membership.is_admin]
+
+    def url(self, **changes: Any) -> str:
+        """A query string: this view, with some parameters changed or, with None, dropped."""
+        return "?" + urlencode(
+            {name: value for name, value in (self.parameters | changes).items() if value}, doseq=True
+        )
+
+    def options(self, name: str, choices: dict[str, str], current: str, **also: None) -> list[Option]:
+        return [Option(title, self.url(**{name: value}, **also), value == current) for value, title in choices.items()]
+
+    def context(self) -> dict[str, Any]:
+        dropped = dict.fromkeys(("from", "to", "interval"))
+        return {
+            "state": self,
+            "span": self.query.span,
+            "range_title": "Custom range" if self.is_custom else PRESETS[self.preset],
+            "presets": self.options("range", PRESETS, "" if self.is_custom else self.preset, **dropped),
+            "layers": self.options("layer", LAYERS, self.layer),
+            "kept": [
+                (name, one)
+                for name, values in self.parameters.items()
+                if name not in ("range", *dropped)
+                for one in values
+            ],
+            "chips": [
+                (label, value, self.url(**{label: sorted(values - {value})}))
+                for label, values in self.query.filters.items()
+                for value in sorted(values)
+            ],
+        }

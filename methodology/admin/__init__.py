@@ -1,0 +1,3 @@
+from methodology.admin import rows, versions
+
+__all__ = ["rows", "versions"]

@@ -1,0 +1,103 @@
+"""Each table of a factor version as an editable list, one version at a time."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import Field, FloatField, QuerySet
+from django.http import HttpRequest, QueryDict
+
+from methodology import models
+from methodology.factors import TABLES
+from methodology.models import FactorRow, FactorVersion
+from methodology.versions import active_version
+
+
+def chosen_version(request: HttpRequest) -> FactorVersion:
+    kept_filters = QueryDict(request.GET.get("_changelist_filters", ""))
+    name = request.GET.get("of") or kept_filters.get("of") or ""
+    return FactorVersion.objects.filter(name=name).first() or active_version()
+
+
+class VersionFilter(admin.SimpleListFilter):
+    title, parameter_name = "version", "of"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        versions = FactorVersion.objects.order_by("-pk")
+        return [(version.name, f"{version}{'' if version.published_at else ' (draft)'}") for version in versions]
+
+    def choices(self, changelist: Any) -> Any:
+        return list(super().choices(changelist))[1:]  # "All" would mix versions
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(version=chosen_version(request))
+
+
+class RowAdmin(admin.ModelAdmin[FactorRow]):
+    list_filter = (VersionFilter,)
+    list_per_page = 50
+    ordering = ("pk",)
+
+    def __init__(self, model: type[FactorRow], site: admin.AdminSite) -> None:
+        super().__init__(model, site)
+        keys, columns = TABLES[model.table], list(model.shape.__struct_fields__)
+        self.search_fields = columns[:3] if model is models.Grid else keys
+        self.list_display_links = keys
+        self.list_editable = [column for column in columns if column not in keys]
+        self.fields = ["version", *columns]
+        if model is models.Constant:
+            columns.insert(2, "unit")
+            self.fields, self.readonly_fields = ["version", *columns], ["key", "unit"]
+        self.list_display = columns
+
+    def _is_open(self, request: HttpRequest, row: FactorRow | None) -> bool:
+        version = row.version if row else chosen_version(request)
+        return version.published_at is None and request.user.is_staff
+
+    def has_change_permission(self, request: HttpRequest, obj: FactorRow | None = None) -> bool:
+        return self._is_open(request, obj)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return self._is_open(request, None) and self.model is not models.Constant
+
+    def has_delete_permission(self, request: HttpRequest, obj: FactorRow | None = None) -> bool:
+        return self._is_open(request, obj)
+
+    def has_module_permission(self, request: HttpRequest) -> bool:
+        return False  # reached from their version's page
+
+    def get_changeform_initial_data(self, request: HttpRequest) -> dict[str, Any]:
+        return {"version": chosen_version(request).pk}
+
+    def formfield_for_dbfield(self, db_field: Field[Any, Any], request: HttpRequest, **kwargs: Any) -> Any:
+        if db_field.name == "version":
+            return forms.ModelChoiceField(FactorVersion.objects.filter(published_at=None))
+        field = super().formfield_for_dbfield(db_field, request, **kwargs)
+        if field is not None:
+            field.widget.attrs["aria-label"] = db_field.verbose_name
+            if isinstance(db_field, FloatField):
+                field.widget.attrs["class"] = "factor"
+        return field
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> Any:
+        version = chosen_version(request)
+        state = "published, so read-only" if version.published_at else "draft"
+        title = f"{str(self.opts.verbose_name_plural).capitalize()} of {version} ({state})"
+        return super().changelist_view(request, {"title": title, "version": version})
+
+    def construct_change_message(self, request: HttpRequest, form: Any, formsets: Any, add: bool = False) -> Any:
+        """Django logs which fields changed; an auditor needs the values."""
+        return "; ".join(f"{name}: {form.initial.get(name)} → {form.cleaned_data[name]}" for name in form.changed_data)
+
+    def log_change(self, request: HttpRequest, obj: FactorRow, message: Any) -> Any:
+        return super().log_change(request, obj.version, f"Changed {self.opts.verbose_name} {obj}. {message}")  # type: ignore[arg-type]
+
+    def log_addition(self, request: HttpRequest, obj: FactorRow, message: Any) -> Any:
+        return super().log_change(request, obj.version, f"Added {self.opts.verbose_name} {obj}. {message}")  # type: ignore[arg-type]
+
+    def log_deletions(self, request: HttpRequest, queryset: Any) -> Any:
+        for row in queryset:
+            super().log_change(request, row.version, f"Deleted {self.opts.verbose_name} {row}.")
+
+
+admin.site.register(models.ROW_MODELS, RowAdmin)

@@ -1,0 +1,135 @@
+"""The administrator's workflow: copy, edit, review, publish."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import URLPattern, path, reverse
+
+from common import limits
+from common.downloads import download
+from common.errors import TooLarge
+from common.forms import submitted
+from methodology import publishing
+from methodology.diff import changes
+from methodology.models import ROW_MODELS, FactorVersion
+from methodology.validation import problems
+from methodology.versions import active_version, factors_of
+
+
+class CopyForm(forms.Form):
+    name = forms.CharField(label="Name of the draft", max_length=40)
+
+
+class ImportForm(forms.Form):
+    file = forms.FileField(label="JSON file")
+    name = forms.CharField(
+        label="Name of the draft", max_length=40, required=False, help_text="By default, the file's."
+    )
+
+
+class PublishForm(forms.Form):
+    note = forms.CharField(label="Change note", widget=forms.Textarea({"rows": 3}), help_text="Shown in public.")
+    confirm_tenfold = forms.BooleanField(label="I have checked the units of the changes over tenfold", required=False)
+
+
+@admin.register(FactorVersion)
+class VersionAdmin(admin.ModelAdmin[FactorVersion]):
+    list_display = ("name", "state", "published_at", "note")
+    fields = ("name", "note")
+    ordering = ("-pk",)
+    actions = None
+
+    def state(self, version: FactorVersion) -> str:
+        return "Draft" if version.published_at is None else "Active" if version == active_version() else "Published"
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False  # a draft starts as a copy or an import
+
+    def has_change_permission(self, request: HttpRequest, obj: FactorVersion | None = None) -> bool:
+        return request.user.is_staff and (obj is None or obj.published_at is None)
+
+    has_delete_permission = has_change_permission
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        version = kwargs["obj"]
+        context["state"] = self.state(version)
+        context["tables"] = [
+            {
+                "title": model._meta.verbose_name_plural,
+                "rows": model.objects.filter(version=version).count(),
+                "url": reverse(f"admin:methodology_{model._meta.model_name}_changelist", query={"of": version.name}),
+            }
+            for model in ROW_MODELS
+        ]
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def get_urls(self) -> list[URLPattern]:
+        steps = {"copy": self.copy, "review": self.review, "activate": self.activate, "export": self.export}
+        guard = self.admin_site.admin_view
+        return [
+            path("import/", guard(self.import_file), name="factors_import"),
+            *(path(f"<int:pk>/{step}/", guard(view), name=f"factors_{step}") for step, view in steps.items()),
+            *super().get_urls(),
+        ]
+
+    def _page(self, request: HttpRequest, template: str, **context: Any) -> HttpResponse:
+        context = {**self.admin_site.each_context(request), "opts": self.opts, **context}
+        return render(request, f"admin/methodology/factorversion/{template}.html", context)
+
+    def _open(self, name: str) -> HttpResponse:
+        return redirect("admin:methodology_factorversion_change", FactorVersion.objects.get(name=name).pk)
+
+    def copy(self, request: HttpRequest, pk: int) -> HttpResponse:
+        original = get_object_or_404(FactorVersion, pk=pk)
+        form = CopyForm(request.POST or None, initial={"name": publishing.free_name(original.name)})
+
+        def copy(name: str) -> None:
+            self.log_addition(request, publishing.create_draft(factors_of(original), name=name), f"Copied {original}.")
+
+        if submitted(form, copy):
+            return self._open(form.cleaned_data["name"])
+        return self._page(request, "step", title=f"Copy {original} to a draft", form=form, button="Create the draft")
+
+    def import_file(self, request: HttpRequest) -> HttpResponse:
+        form, drafts = ImportForm(request.POST or None, request.FILES or None), []
+
+        def load(file: Any, name: str) -> None:
+            if file.size > limits.BODY_BYTES:
+                raise TooLarge("The file is too large to be a factor version.")
+            drafts.append(publishing.import_json(file.read(), name=name))
+            self.log_addition(request, drafts[0], "Imported from a file.")
+
+        if submitted(form, load):
+            return self._open(drafts[0].name)
+        return self._page(request, "step", title="Import a version as a draft", form=form, button="Import")
+
+    def review(self, request: HttpRequest, pk: int) -> HttpResponse:
+        draft, active = get_object_or_404(FactorVersion, pk=pk, published_at=None), active_version()
+        form = PublishForm(request.POST or None, initial={"note": draft.note})
+        if submitted(form, lambda **answers: publishing.publish(draft, **answers)):
+            self.log_change(request, draft, f"Published, replacing {active}: {form.cleaned_data['note']}")
+            messages.success(request, f"{draft} is published and active. Open months now use it.")
+            return self._open(draft.name)
+        factors = factors_of(draft)
+        found = changes(factors_of(active), factors)
+        if not any(change.is_over_tenfold for change in found):
+            del form.fields["confirm_tenfold"]
+        title = f"Review {draft} against {active}"
+        return self._page(
+            request, "review", title=title, draft=draft, changes=found, problems=problems(factors), form=form
+        )
+
+    def activate(self, request: HttpRequest, pk: int) -> HttpResponse:
+        version = get_object_or_404(FactorVersion, pk=pk)
+        if request.method == "POST":
+            publishing.activate(version)
+            self.log_change(request, version, "Made active.")
+            return self._open(version.name)
+        return self._page(request, "step", title=f"Price open months with {version}?", button="Make it active")
+
+    def export(self, request: HttpRequest, pk: int) -> HttpResponse:
+        version = get_object_or_404(FactorVersion, pk=pk)
+        return download(publishing.export_json(factors_of(version)), f"factors-{version}.json")

@@ -1,0 +1,95 @@
+"""The headline: three nested layers, from the accelerators' work to the full lifecycle."""
+
+import math
+from typing import Any, NamedTuple
+
+from common.counts import Counts
+from methodology.factors import Factors, Tier
+from methodology.methods.base import Method, Overrides
+
+JOULES_PER_KWH = 3_600_000
+LAYER_MEASURES = ("energy_kwh", "layer1_kg", "layer2_kg", "embodied_kg", "training_kg", "layer3_kg")
+
+
+class Layered(NamedTuple):
+    tier: Tier
+    is_fallback: bool
+    grid_kg_per_kwh: float
+    host_overhead: float
+    utilization: float
+    embodied_kg_per_mtok: float
+    training_kg_per_mtok: float
+    band: float
+
+    def steps(self, counts: Counts) -> dict[str, float]:
+        tier = self.tier
+        active_j = (
+            (counts.uncached_input + counts.cache_creation) * tier.prefill_j
+            + counts.cached_input * tier.cached_j
+            + counts.output * tier.decode_j
+        )
+        active_kwh = active_j / JOULES_PER_KWH
+        energy_kwh = active_kwh * self.host_overhead / self.utilization * tier.pue
+        layer2_kg = energy_kwh * self.grid_kg_per_kwh
+        embodied_kg = self.embodied_kg_per_mtok * counts.tokens / 1e6
+        training_kg = self.training_kg_per_mtok * counts.tokens / 1e6
+        layer3_kg = layer2_kg + embodied_kg + training_kg
+        return {
+            "active_j": active_j,
+            "active_kwh": active_kwh,
+            "layer1_kg": active_kwh * tier.pue * self.grid_kg_per_kwh,
+            "energy_kwh": energy_kwh,
+            "energy_low_kwh": energy_kwh * (1 - self.band),
+            "energy_high_kwh": energy_kwh * (1 + self.band),
+            "layer2_kg": layer2_kg,
+            "embodied_kg": embodied_kg,
+            "training_kg": training_kg,
+            "layer3_kg": layer3_kg,
+            "co2e_kg": layer3_kg,
+            "low_kg": layer3_kg * (1 - self.band),
+            "high_kg": layer3_kg * (1 + self.band),
+            "fallback_kg": layer3_kg * self.is_fallback,
+        }
+
+    def facts(self) -> dict[str, Any]:
+        return {
+            "tier": self.tier.key,
+            "fallback": self.is_fallback,
+            "pue": self.tier.pue,
+            "emission_factor": self.grid_kg_per_kwh,
+        }
+
+
+def band_share(factors: Factors) -> float:
+    """IPCC Tier 1: independent relative errors add in quadrature."""
+    return math.hypot(factors.constant["activity_uncertainty"], factors.constant["factor_uncertainty"])
+
+
+def in_tier(factors: Factors, tier: Tier, region: str = "", *, is_fallback: bool = False) -> Layered:
+    grid, constant = factors.grid(region), factors.constant
+    return Layered(
+        tier=tier,
+        is_fallback=is_fallback,
+        grid_kg_per_kwh=grid.kg_per_kwh if grid else tier.grid_kg_per_kwh,
+        host_overhead=constant["host_overhead"],
+        utilization=constant["utilization"],
+        embodied_kg_per_mtok=constant["embodied"],
+        training_kg_per_mtok=constant["training"],
+        band=band_share(factors),
+    )
+
+
+def profile(factors: Factors, model: str, region: str = "", overrides: Overrides | None = None) -> Layered:
+    match = factors.match(model)
+    return in_tier(factors, match.tier, region, is_fallback=match.is_fallback)
+
+
+METHOD = Method(
+    name="layered",
+    title="Layered",
+    origin="Three layers; the boundary follows Watershed's AI emissions framework, and the factors do not",
+    boundary="Full lifecycle",
+    difference="The headline. It counts every token class, idle capacity, hardware manufacture and training.",
+    measures=(*LAYER_MEASURES, "co2e_kg", "low_kg", "high_kg", "fallback_kg"),
+    profile=profile,
+)

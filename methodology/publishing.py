@@ -1,0 +1,102 @@
+"""Drafting, publishing and activating factor versions."""
+
+from importlib.resources import files
+from itertools import count
+
+import msgspec
+from django.core.exceptions import ValidationError
+from django.db import transaction
+from django.utils import timezone
+from msgspec.structs import asdict
+
+from common.api import decode_json
+from common.errors import Conflict, Refusal
+from methodology.diff import changes
+from methodology.factors import Factors
+from methodology.models import ROW_MODELS, Activation, FactorVersion
+from methodology.validation import problems
+from methodology.versions import active_version, factors_of
+
+SHIPPED = ("v1.2", "v1.3")
+
+
+def export_json(factors: Factors) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(factors), indent=1)
+
+
+def free_name(base: str) -> str:
+    candidates = (f"{base[:30]}-{number}" for number in count(2))
+    return next(name for name in candidates if not FactorVersion.objects.filter(name=name).exists())
+
+
+@transaction.atomic
+def create_draft(factors: Factors, *, name: str, note: str = "") -> FactorVersion:
+    version = FactorVersion(name=name, note=note)
+    try:
+        version.full_clean(exclude=["follows", "published_at"])
+        version.save()
+        for model in ROW_MODELS:
+            rows = [model(version=version, **asdict(row)) for row in getattr(factors, model.table)]
+            for row in rows:
+                row.clean_fields(exclude=["version"])
+            model.objects.bulk_create(rows)
+    except ValidationError as error:
+        raise Refusal(" ".join(f"{field}: {' '.join(texts)}" for field, texts in error.message_dict.items())) from None
+    return version
+
+
+def import_json(content: bytes, *, name: str = "") -> FactorVersion:
+    """Always as a draft, which is reviewed and published like any other."""
+    if b"\\u0000" in content:
+        raise Refusal("The file holds a NUL character.")
+    factors = decode_json(content, Factors)
+    if found := problems(factors):
+        raise Refusal(" ".join(found))
+    is_taken = FactorVersion.objects.filter(name=factors.name).exists()
+    return create_draft(
+        factors, name=name or (free_name(factors.name) if is_taken else factors.name), note=factors.note
+    )
+
+
+@transaction.atomic
+def publish(draft: FactorVersion, *, note: str, confirm_tenfold: bool = False) -> FactorVersion:
+    """Freezes a draft and makes it the active version."""
+    version = FactorVersion.objects.select_for_update().get(pk=draft.pk)
+    if version.published_at:
+        raise Conflict(f"{version.name} is published already.")
+    if not note.strip():
+        raise Refusal("Say what changed and why: the note is shown in public.")
+    factors, active = factors_of(version), active_version()
+    if found := problems(factors):
+        raise Conflict(*found)
+    if not confirm_tenfold and any(change.is_over_tenfold for change in changes(factors_of(active), factors)):
+        raise Conflict("A value changes more than tenfold, which is usually a slip between units. Confirm it to go on.")
+    version.note, version.follows, version.published_at = note, active, timezone.now()
+    version.save()
+    activate(version)
+    return version
+
+
+def activate(version: FactorVersion) -> None:
+    if version.published_at is None:
+        raise Conflict("A draft must be published before it can be active.")
+    Activation.objects.create(version=version, by_admin=True)
+
+
+def install_shipped() -> None:
+    """Adds this release's versions. One becomes active only if no administrator has ever chosen a version."""
+    installed = set(FactorVersion.objects.filter(is_shipped=True).values_list("name", flat=True))
+    for name in SHIPPED:
+        if not installed & {name, f"{name}-shipped"}:
+            _install(msgspec.json.decode((files("methodology") / f"data/{name}.json").read_bytes(), type=Factors))
+
+
+@transaction.atomic
+def _install(factors: Factors) -> None:
+    is_taken = FactorVersion.objects.filter(name=factors.name).exists()
+    previous = FactorVersion.objects.filter(is_shipped=True).order_by("pk").last()
+    version = create_draft(factors, name=f"{factors.name}-shipped" if is_taken else factors.name, note=factors.note)
+    version.is_shipped, version.follows, version.published_at = True, previous, timezone.now()
+    version.save()
+    if not Activation.objects.filter(by_admin=True).exists():
+        Activation.objects.create(version=version, by_admin=False)

@@ -1,0 +1,49 @@
+"""Reading factor versions."""
+
+from datetime import datetime
+
+from django.db.models import QuerySet
+
+from common.errors import Refusal
+from methodology.factors import Factors
+from methodology.models import ROW_MODELS, FactorVersion
+
+# A published version never changes, so each process reads its rows once.
+_published: dict[tuple[str, datetime], Factors] = {}
+
+
+def factors_of(version: FactorVersion) -> Factors:
+    if version.published_at is None:
+        return _read(version)
+    key = version.name, version.published_at
+    if key not in _published:
+        _published[key] = _read(version)
+    return _published[key]
+
+
+def _read(version: FactorVersion) -> Factors:
+    tables = {}
+    for model in ROW_MODELS:
+        rows = model.objects.filter(version=version).order_by("pk").values_list(*model.shape.__struct_fields__)
+        tables[model.table] = [model.shape(*row) for row in rows]
+    return Factors(name=version.name, note=version.note, **tables)  # type: ignore[arg-type]
+
+
+def published_versions() -> QuerySet[FactorVersion]:
+    return FactorVersion.objects.filter(published_at__isnull=False).order_by("-published_at", "-pk")
+
+
+def active_version() -> FactorVersion:
+    return FactorVersion.objects.filter(activations__isnull=False).order_by("-activations__pk")[0]
+
+
+def active_factors() -> Factors:
+    return factors_of(active_version())
+
+
+def find_version(name: str) -> FactorVersion:
+    version = published_versions().filter(name=name).first() if name.isprintable() else None
+    if version is None:
+        known = ", ".join(published_versions().values_list("name", flat=True))
+        raise Refusal(f"No published factor version is named {name[:40]!r}. Choose from {known}.")
+    return version

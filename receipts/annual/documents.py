@@ -1,0 +1,122 @@
+"""The annual report as a PDF and as a workbook."""
+
+import calendar
+from typing import Any
+
+from common.formatting import MISSING, mass, mass_range, percent, signed_mass, significant
+from common.spreadsheets import to_xlsx
+from receipts.figures import TOTALS_FIELDS
+from receipts.pack import sections
+from receipts.pack.typesetting import build, opening, section, table, text
+
+QUALITY = {
+    "token_based_share": "Share of the total calculated from tokens",
+    "spend_based_share": "Share of the total estimated from spend",
+    "fallback_share": "Share of Layer 3 from unknown or undisclosed models",
+    "known_region_share": "Share of Layer 3 priced on a known regional grid",
+}
+MARKS = {"tokens": "T", "spend": "S", "both": "T+S", "excluded": "X", "missing": "?", "": ""}
+
+
+def key_figures(report: dict[str, Any]) -> list[tuple[str, str]]:
+    before, sci = report["year_before"], report["sci"]
+
+    def grams(value: float | None) -> str:
+        return MISSING if value is None else f"{significant(value)} g"
+
+    return [
+        ("Scope 3, category 1, location-based", f"{significant(report['tonnes'], 4)} tCO₂e"),
+        ("The year before, as far as it is recorded", f"{mass(before['total_kg'])}" if before else "no usage recorded"),
+        (
+            "Spread between the methods that cover all tokens",
+            mass_range(report["spread"]["low_kg"], report["spread"]["high_kg"]),
+        ),
+        ("SCI per million tokens, without training", grams(sci["grams_per_million_tokens"])),
+        ("SCI per request, without training", grams(sci["grams_per_request"])),
+        ("Removals bought, beside the total and not deducted", mass(report["removed_kg"])),
+        ("Factor versions", ", ".join(report["factor_versions"])),
+        *((title, percent(report["quality"][name])) for name, title in QUALITY.items()),
+    ]
+
+
+def month_names(report: dict[str, Any]) -> list[str]:
+    first = int(report["from"][5:7])
+    return [calendar.month_abbr[(first + offset - 1) % 12 + 1] for offset in range(12)]
+
+
+def report_pdf(report: dict[str, Any]) -> bytes:
+    title = f"AI emissions, {report['period']}"
+    is_issued = "approver" in report
+    status = (
+        f"approved by {report['approver']}, issued {report['issued_at'][:10]}" if is_issued else "DRAFT, not issued"
+    )
+    grid = [(supplier, *map(MARKS.get, states)) for supplier, states in report["coverage"].items()]
+    restatements = [
+        text(
+            f"{one['period']}: receipt {one['number']} supersedes {one['supersedes']}"
+            f" ({signed_mass(one['difference_kg'])}). {one['reason']}"
+        )
+        for one in report["restatements"]
+    ]
+    story = [
+        *opening(report["organisation"], title, status, report["totals"]),
+        *section("Key figures", table(("", ""), key_figures(report), (8, 4))),
+        *sections.layers(report["totals"]),
+        *section("Method", text(report["method_paragraph"])),
+        *sections.breakdown("By month", report["months"]),
+        *sections.breakdown("By department", report["departments"], shown=60),
+        *sections.breakdown("By supplier", report["providers"]),
+        *sections.usage(report["totals"]),
+        *section(
+            "Coverage",
+            table(("Supplier", *month_names(report)), grid, (3.5, *[1.15] * 12)),
+            text("T tokens · S spend · X excluded, with a reason · ? missing", "muted"),
+        ),
+        *sections.exclusions(report["exclusions"]),
+        *section("Restatements", *restatements),
+        *sections.cross_checks(report["cross_checks"]),
+        *sections.cited_receipts(report["receipts"]),
+    ]
+    return build(story, title=title, footer="Estimates from token counts and spend, not meter readings. Days are UTC.")
+
+
+def report_workbook(report: dict[str, Any]) -> bytes:
+    def sheet(rows: list[dict[str, Any]], *fields: str) -> tuple[tuple[str, ...], list[list[Any]]]:
+        return fields, [[row[name] for name in fields] for row in rows]
+
+    summary = [
+        ("organisation", report["organisation"]["name"]),
+        *((name, report.get(name)) for name in ("from", "to", "approver", "issued_at", "tonnes", "removed_kg")),
+        *report["totals"].items(),
+        ("year_before_total_kg", (report["year_before"] or {}).get("total_kg")),
+        *((f"spread_{name}", value) for name, value in report["spread"].items()),
+        *((f"sci_{name}", value) for name, value in report["sci"].items()),
+        *report["quality"].items(),
+        ("method", report["method_paragraph"]),
+    ]
+    return to_xlsx(
+        {
+            "Summary": (("figure", "value"), summary),
+            "Months": sheet(report["months"], "key", "receipt", "factor_version", *TOTALS_FIELDS),
+            "Departments": sheet(report["departments"], "key", *TOTALS_FIELDS),
+            "Suppliers": sheet(report["providers"], "key", *TOTALS_FIELDS),
+            "Coverage": (
+                ("supplier", *month_names(report)),
+                [(name, *states) for name, states in report["coverage"].items()],
+            ),
+            "Exclusions": sheet(report["exclusions"], "supplier", "from", "to", "reason"),
+            "Restatements": sheet(
+                report["restatements"], "period", "number", "supersedes", "difference_kg", "reason", "issued_by"
+            ),
+            "Cross-checks": sheet(
+                report["cross_checks"],
+                "method",
+                "boundary",
+                "covered_share",
+                "co2e_kg",
+                "headline_kg_for_covered",
+                "package_version",
+            ),
+            "Receipts": sheet(report["receipts"], "period", "number", "factor_version", "pack_sha256"),
+        }
+    )

@@ -1,0 +1,226 @@
+from typing import Annotated, Any
+
+import msgspec
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api import KeyedView
+from accounts.models import Scope
+from common.api import decode_json, read_body
+from common.counts import COUNT_NAMES, Counts
+from common.dates import parse_month, today
+from common.downloads import download
+from common.errors import Refusal
+from common.openapi import (
+    ANY_OBJECT,
+    BINARY,
+    BOOLEAN,
+    INTEGER,
+    NUMBER,
+    TEXT,
+    array,
+    nullable,
+    record,
+    replies,
+    schema_of,
+)
+from methodology import names
+from methodology.estimates import Parameters, estimate
+from methodology.methods import HEADLINE, METHODS, find_method
+from methodology.versions import active_version, factors_of, find_version
+from receipts.books import open_books
+from receipts.closing import close_period
+from receipts.figures import TOTALS_FIELDS
+from receipts.footprint import footprint
+from receipts.models import Receipt
+from receipts.query import KEYS, parse_key, parse_query
+from usage.models import Alias
+from usage.push.events import Event, Usage, event_records
+from usage.values import BadValue
+
+FIGURES = {name: INTEGER if name in COUNT_NAMES else nullable(NUMBER) for name in TOTALS_FIELDS}
+FOOTPRINT = record(
+    **{"from": TEXT, "to": TEXT},
+    method=TEXT,
+    factor_versions=array(TEXT),
+    provisional=BOOLEAN,
+    totals=record(**FIGURES),
+    rows=array(record(key=TEXT, **FIGURES)),
+)
+RECEIPT = record(
+    format=INTEGER,
+    number=INTEGER,
+    period=TEXT,
+    factor_version=TEXT,
+    totals=record(**FIGURES),
+    supersedes=nullable(INTEGER),
+    previous_sha256=nullable(TEXT),
+)
+RANGE = record(value=nullable(NUMBER), min=nullable(NUMBER), max=nullable(NUMBER), unit=TEXT)
+FOOTPRINT_PARAMETERS = [
+    OpenApiParameter("from", OpenApiTypes.DATE, description="By default, the start of the first month with usage."),
+    OpenApiParameter("to", OpenApiTypes.DATE, description="By default, the end of the last month with usage."),
+    OpenApiParameter("by", enum=KEYS),
+    OpenApiParameter("method", enum=list(METHODS)),
+    *(OpenApiParameter(key, description=f"Only this {key}.") for key in KEYS),
+]
+SUMMARY_FIELDS = (
+    "format",
+    "number",
+    "period",
+    "factor_version",
+    "totals",
+    "supersedes",
+    "previous_sha256",
+    "issued_at",
+    "issued_by",
+    "reason",
+)
+
+
+class FootprintView(KeyedView):
+    scope = Scope.READ
+
+    @extend_schema(
+        summary="The footprint of a range",
+        tags=["Footprint"],
+        parameters=FOOTPRINT_PARAMETERS,
+        responses=replies({200: FOOTPRINT}),
+    )
+    def get(self, request: Request) -> Response:
+        given = request.query_params
+        # A mistyped filter must not pass for the whole organisation's figure.
+        if unknown := sorted(set(given) - {parameter.name for parameter in FOOTPRINT_PARAMETERS}):
+            raise Refusal(f"There is no parameter {unknown[0][:40]!r}. The filters are {', '.join(KEYS)}.")
+        with open_books(self.organisation) as books:
+            query = parse_query(given.dict(), given.getlist, books.all_time)
+            return Response(footprint(books, query, parse_key(given["by"]) if given.get("by") else None))
+
+
+class EstimateBody(Usage, gc=False, kw_only=True):
+    method: str = HEADLINE.name
+    factor_version: str | None = None
+    parameters: Parameters | None = None
+
+
+class EstimateView(KeyedView):
+    scope = None
+
+    @extend_schema(
+        summary="Estimate one call; nothing is stored",
+        tags=["Footprint"],
+        request={"application/json": schema_of(EstimateBody)},
+        responses=replies({200: record(energy=RANGE, gwp=RANGE, details=ANY_OBJECT)}),
+    )
+    def post(self, request: Request) -> Response:
+        body = decode_json(read_body(request), EstimateBody)
+        factors = factors_of(find_version(body.factor_version) if body.factor_version else active_version())
+        method, overrides = find_method(body.method), msgspec.to_builtins(body.parameters or Parameters())
+        try:
+            # With its tables overridden, a method may need no model.
+            event = Event(**{name: getattr(body, name) for name in Usage.__struct_fields__}, timestamp=str(today()))
+            records = event_records(event, model=names.UNDISCLOSED if overrides or method.name == "sci" else None)
+        except BadValue as error:
+            raise Refusal(f"{error}.") from None
+        aliases = dict(Alias.of(self.organisation).values_list("name", "model"))
+        parts = [
+            estimate(
+                factors,
+                method,
+                model=aliases.get(names.identity(part.labels.model), part.labels.model),
+                region=part.labels.region or names.region_hint(part.labels.model),
+                counts=Counts(part.requests, *part.tokens),
+                overrides=overrides,
+            )
+            for part in records
+        ]
+        return Response(parts[0] if len(parts) == 1 else _combined(parts))
+
+
+def _combined(parts: list[dict[str, Any]]) -> dict[str, Any]:
+    """A call that spans models. A figure that one part lacks is unknown for the whole."""
+
+    def summed(quantity: str) -> dict[str, Any]:
+        columns = {bound: [part[quantity][bound] for part in parts] for bound in ("value", "min", "max")}
+        return parts[0][quantity] | {
+            bound: None if None in column else sum(column) for bound, column in columns.items()
+        }
+
+    shared = {name: parts[0]["details"][name] for name in ("method", "factor_version")}
+    return {"energy": summed("energy"), "gwp": summed("gwp"), "details": shared | {"parts": parts}}
+
+
+class CloseBody(msgspec.Struct):
+    reason: Annotated[str, msgspec.Meta(max_length=500, pattern=r"^[^\x00]*$")] = ""
+    factor_version: str | None = None
+    past_connectors: bool = False
+
+
+def _document(receipt: Receipt) -> HttpResponse:
+    return HttpResponse(receipt.document_json, "application/json")
+
+
+class CloseView(KeyedView):
+    @extend_schema(
+        summary="Close a month, or restate it if its figures have changed",
+        tags=["Receipts"],
+        parameters=[
+            OpenApiParameter("period", location="path", pattern=r"^20\d\d-(0[1-9]|1[0-2])$", description="YYYY-MM")
+        ],
+        request={"application/json": schema_of(CloseBody)},
+        responses=replies({200: RECEIPT, 409: record(error=TEXT, reasons=array(TEXT))}, 404),
+    )
+    def post(self, request: Request, period: str) -> HttpResponse:
+        body = decode_json(read_body(request) or b"{}", CloseBody)
+        closed = close_period(
+            self.organisation,
+            parse_month(period),
+            actor=self.key.actor,
+            reason=body.reason,
+            version=find_version(body.factor_version) if body.factor_version else None,
+            past_connectors=body.past_connectors,
+        )
+        return _document(closed.receipt)
+
+
+class ReceiptsView(KeyedView):
+    scope = Scope.READ
+
+    @extend_schema(
+        operation_id="receipts_list",
+        summary="Every receipt, oldest first",
+        tags=["Receipts"],
+        responses=replies({200: record(results=array(RECEIPT))}),
+    )
+    def get(self, request: Request) -> Response:
+        receipts = [(receipt, receipt.document) for receipt in Receipt.of(self.organisation).order_by("number")]
+        successors = {document["supersedes"]: receipt.number for receipt, document in receipts}
+        results = [
+            {name: document[name] for name in SUMMARY_FIELDS}
+            | {"pack_sha256": receipt.pack_sha256, "superseded_by": successors.get(receipt.number)}
+            for receipt, document in receipts
+        ]
+        return Response({"results": results})
+
+
+class ReceiptView(KeyedView):
+    scope = Scope.READ
+
+    @extend_schema(summary="A receipt's receipt.json", tags=["Receipts"], responses=replies({200: RECEIPT}, 404))
+    def get(self, request: Request, number: int) -> HttpResponse:
+        return _document(get_object_or_404(Receipt.of(self.organisation), number=number))
+
+
+class PackView(KeyedView):
+    scope = Scope.READ
+
+    @extend_schema(
+        summary="A receipt's audit pack", tags=["Receipts"], responses=replies({(200, "application/zip"): BINARY}, 404)
+    )
+    def get(self, request: Request, number: int) -> HttpResponse:
+        receipt = get_object_or_404(Receipt.of(self.organisation), number=number)
+        return download(receipt.pack_bytes, f"{receipt.file_stem}.zip")

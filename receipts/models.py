@@ -1,0 +1,149 @@
+import uuid
+from datetime import date
+from typing import Any
+
+import msgspec
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import Owned
+from common.dates import Span
+from methodology.models import FactorVersion
+
+
+class SigningKey(models.Model):
+    """The public half of a key that this site has signed with, or is about to."""
+
+    fingerprint = models.CharField(max_length=64, unique=True)
+    public_pem = models.TextField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+
+class Pack(models.Model):
+    """The bytes that are served for ever. They have a table of their own so that no list has to read past them."""
+
+    content = models.BinaryField()
+
+
+class Issued(Owned):
+    issued_at = models.DateTimeField()
+    issued_by = models.CharField(max_length=254)
+    totals = models.JSONField()
+    pack = models.OneToOneField(Pack, on_delete=models.PROTECT, related_name="+")
+    pack_sha256 = models.CharField(max_length=64)
+    # Of the tag manifest, which is what the signature covers and the next receipt chains to.
+    manifest_sha256 = models.CharField(max_length=64, unique=True)
+    signing_key = models.ForeignKey(SigningKey, on_delete=models.PROTECT, related_name="+")
+    # The JSON in the pack, to the letter.
+    document_json = models.TextField()
+
+    class Meta:
+        abstract = True
+
+    @property
+    def document(self) -> dict[str, Any]:
+        return msgspec.json.decode(self.document_json, type=dict[str, Any])
+
+    @property
+    def pack_bytes(self) -> bytes:
+        return bytes(Pack.objects.values_list("content", flat=True).get(pk=self.pack_id))
+
+
+class Receipt(Issued):
+    number = models.PositiveIntegerField()
+    period = models.DateField()
+    factor_version = models.ForeignKey(FactorVersion, on_delete=models.PROTECT, related_name="+")
+    supersedes = models.OneToOneField("self", null=True, on_delete=models.PROTECT, related_name="superseded_by")
+    reason = models.TextField(blank=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["organisation", "number"], name="one_receipt_per_number"),
+        ]
+
+    @property
+    def span(self) -> Span:
+        return Span.month(self.period)
+
+    @property
+    def file_stem(self) -> str:
+        return receipt_stem(self.organisation.slug, self.period, self.number)
+
+
+def receipt_stem(slug: str, period: date, number: int) -> str:
+    return f"{slug}-{period:%Y-%m}-receipt-{number}"
+
+
+class AnnualReport(Issued):
+    start = models.DateField()
+    edition = models.PositiveIntegerField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["organisation", "start", "edition"], name="one_report_per_edition")
+        ]
+
+    @property
+    def file_stem(self) -> str:
+        return f"{self.organisation.slug}-year-from-{self.start:%Y-%m}-edition-{self.edition}"
+
+
+class CloseRequest(Owned):
+    """A month that a person has asked to close or restate along with others. A worker does it."""
+
+    period = models.DateField()
+    actor = models.CharField(max_length=254)
+    reason = models.TextField(blank=True)
+    factor_version = models.ForeignKey(FactorVersion, null=True, on_delete=models.PROTECT, related_name="+")
+    error = models.TextField(blank=True)
+
+
+class RemovalPlan(Owned):
+    class Cadence(models.TextChoices):
+        OFF = "off", "Do not buy"
+        CLOSE = "close", "At each close"
+        DAILY = "daily", "Daily"
+
+    class Basis(models.TextChoices):
+        HEADLINE = "headline", "The headline (Layer 3)"
+        UPPER = "upper", "The headline's upper bound"
+        PARAMETER = "parameter", "The parameter method"
+
+    encrypted_key = models.TextField()
+    cadence = models.CharField(max_length=5, choices=Cadence, default=Cadence.OFF)
+    basis = models.CharField(max_length=9, choices=Basis, default=Basis.HEADLINE)
+    start = models.DateField()
+    # Set only when an owner has confirmed live buying. Until then every order is a test.
+    monthly_cap = models.FloatField(null=True)
+    currency = models.CharField(max_length=3, default="USD")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["organisation"], name="one_plan")]
+
+    @property
+    def is_live(self) -> bool:
+        return self.monthly_cap is not None
+
+
+class Removal(Owned):
+    """An order to Ecologi, or a removal that was bought elsewhere."""
+
+    class Status(models.TextChoices):
+        SENDING = "sending"
+        BOUGHT = "bought"
+        REFUSED = "refused", "Not bought"
+        UNKNOWN = "unknown", "Outcome unknown"
+        RECORDED = "recorded", "Bought elsewhere"
+
+    status = models.CharField(max_length=8, choices=Status)
+    kg = models.FloatField()
+    is_test = models.BooleanField(default=False)
+    idempotency_key = models.UUIDField(default=uuid.uuid4, unique=True)
+    ordered_on = models.DateField()
+    # The last day of the usage that it answers, which decides the year that it stands beside.
+    covers_until = models.DateField()
+    supplier = models.CharField(max_length=120, default="Ecologi")
+    reference = models.CharField(max_length=200, blank=True)
+    cost = models.FloatField(null=True)
+    currency = models.CharField(max_length=3, blank=True)
+    reply = models.TextField(blank=True)

@@ -1,0 +1,291 @@
+#!/usr/bin/env python3
+"""Verifies a Carbon Receipts audit pack with Python's standard library and openssl.
+
+    python3 data/verify.py            the folder that this file is in
+    python3 verify.py PACK.zip        any pack, with a copy of this file that you trust
+
+It checks the signature and every hash, that no file was added, and recomputes every figure. The formula is written
+out here a second time on purpose: nothing is shared with the software that made the pack.
+"""
+
+from __future__ import annotations
+
+import base64
+import calendar
+import csv
+import hashlib
+import io
+import json
+import math
+import re
+import subprocess
+import sys
+import tempfile
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from datetime import date
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+TAG_MANIFEST, SIGNATURE, PUBLIC_KEY = "tagmanifest-sha256.txt", "tagmanifest-sha256.txt.sig", "public-key.pem"
+COUNTS = ("requests", "uncached_input", "cached_input", "cache_creation", "output")
+MOST_BYTES, MOST_EXPANSION = 512 * 1024 * 1024, 200
+
+
+class Failure(Exception):
+    pass
+
+
+def require(condition: object, problem: str) -> None:
+    if not condition:
+        raise Failure(problem)
+
+
+def require_equal(stated: Any, recomputed: float, what: str) -> None:
+    """Counts must match exactly, and other figures to nine significant digits."""
+    if isinstance(recomputed, int):
+        same = str(stated) == str(recomputed)
+    else:
+        same = math.isclose(float(stated), recomputed, rel_tol=1e-9, abs_tol=1e-18)
+    if not same:
+        raise Failure(f"{what} is {stated}, but recomputes as {recomputed}")
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def read_zip(content: bytes) -> dict[str, bytes]:
+    try:
+        with zipfile.ZipFile(io.BytesIO(content)) as archive:
+            entries = [entry for entry in archive.infolist() if not entry.is_dir()]
+            size = sum(entry.file_size for entry in entries)
+            require(
+                size <= min(MOST_BYTES, len(content) * MOST_EXPANSION), "the ZIP expands further than any pack does"
+            )
+            require(
+                len({entry.filename.partition("/")[0] for entry in entries}) == 1, "a pack holds exactly one folder"
+            )
+            # Reading by the stated size stops an entry that understates it from filling memory.
+            files = {
+                entry.filename.partition("/")[2]: archive.open(entry).read(entry.file_size + 1) for entry in entries
+            }
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError):
+        raise Failure("this is not a ZIP file, or it is damaged") from None
+    require(len(files) == len(entries), "the ZIP holds two files with one name")
+    return files
+
+
+def read_pack(path: Path) -> dict[str, bytes]:
+    if path.is_dir():
+        return {one.relative_to(path).as_posix(): one.read_bytes() for one in path.rglob("*") if not one.is_dir()}
+    require(path.stat().st_size <= MOST_BYTES, "the file is larger than any pack")
+    return read_zip(path.read_bytes())
+
+
+def openssl_accepts(public_key: bytes, signature: bytes, message: bytes) -> bool:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "key").write_bytes(public_key)
+        Path(folder, "signature").write_bytes(signature)
+        command = ["openssl", "dgst", "-sha256", "-verify", "key", "-signature", "signature"]
+        return subprocess.run(command, input=message, cwd=folder, capture_output=True, check=False).returncode == 0
+
+
+def fingerprint(public_key: bytes) -> str:
+    return sha256(base64.b64decode(b"".join(line for line in public_key.splitlines() if b"-----" not in line)))
+
+
+def check_bag(files: dict[str, bytes], accepts: Callable[[bytes, bytes, bytes], bool]) -> None:
+    for name in (TAG_MANIFEST, SIGNATURE, PUBLIC_KEY):
+        require(name in files, f"{name} is missing")
+    require(accepts(files[PUBLIC_KEY], files[SIGNATURE], files[TAG_MANIFEST]), "the signature does not match")
+    listed = {TAG_MANIFEST, SIGNATURE}
+    for manifest in (TAG_MANIFEST, "manifest-sha256.txt"):
+        require(manifest in listed, f"{manifest} is not covered by the signature")
+        for line in files[manifest].decode().splitlines():
+            digest, name = line.split(maxsplit=1)
+            require(name in files, f"{name} is missing")
+            require(sha256(files[name]) == digest, f"{name} has been changed")
+            listed.add(name)
+    added = sorted(set(files) - listed)
+    require(not added, f"{', '.join(added)} has been added")
+
+
+def table(content: bytes) -> Iterator[tuple[int, dict[str, str]]]:
+    """A leading apostrophe only keeps a spreadsheet from running the text after it."""
+    for number, row in enumerate(csv.DictReader(io.StringIO(content.decode(), newline="")), start=2):
+        yield number, {name: cell[1:] if cell[:1] == "'" else cell for name, cell in row.items()}
+
+
+def find_tier(model: str, factors: dict[str, Any]) -> tuple[dict[str, Any], bool]:
+    """The tier, and whether it is the fallback. `match_order` lists the rules, most literal characters first."""
+    rule = next((rule for rule in factors["match_order"] if fnmatchcase(model, rule["pattern"])), None)
+    size = re.search(r"-a(\d+(?:\.\d+)?)b(?![a-z0-9])", model) or re.search(r"[-_](\d+(?:\.\d+)?)b(?![a-z0-9])", model)
+    sized = [tier for tier in factors["tiers"] if tier["above_active_b"] is not None]
+    sized = [tier for tier in sized if size and tier["above_active_b"] < float(size[1])]
+    if sized and (rule is None or rule["basis"] == "assumption"):
+        return max(sized, key=lambda tier: tier["above_active_b"]), False
+    if rule and model != "undisclosed":
+        return next(tier for tier in factors["tiers"] if tier["key"] == rule["tier"]), False
+    return next(tier for tier in factors["tiers"] if tier["is_fallback"]), True
+
+
+def regional_grids(factors: dict[str, Any]) -> dict[str, float]:
+    by_code = {plain(grid["code"]): grid["kg_per_kwh"] for grid in factors["grids"] if grid["method"] == "layered"}
+    return {**{plain(region["name"]): by_code[plain(region["grid"])] for region in factors["regions"]}, **by_code}
+
+
+def plain(region: str) -> str:
+    return region.lower().replace(" ", "")
+
+
+def layers(n: dict[str, int], tier: dict[str, Any], grid: float, constant: dict[str, float]) -> dict[str, float]:
+    joules = (
+        (n["uncached_input"] + n["cache_creation"]) * tier["prefill_j"]
+        + n["cached_input"] * tier["cached_j"]
+        + n["output"] * tier["decode_j"]
+    )
+    facility_kwh = joules / 3.6e6 * tier["pue"] * constant["host_overhead"] / constant["utilization"]
+    million_tokens = sum(n[name] for name in COUNTS[1:]) / 1e6
+    embodied, training = constant["embodied"] * million_tokens, constant["training"] * million_tokens
+    lifecycle = facility_kwh * grid + embodied + training
+    band = math.sqrt(constant["activity_uncertainty"] ** 2 + constant["factor_uncertainty"] ** 2)
+    return {
+        "energy_kwh": facility_kwh,
+        "layer1_kg": joules / 3.6e6 * tier["pue"] * grid,
+        "layer2_kg": facility_kwh * grid,
+        "embodied_kg": embodied,
+        "training_kg": training,
+        "layer3_kg": lifecycle,
+        "co2e_kg": lifecycle,
+        "low_kg": lifecycle * (1 - band),
+        "high_kg": lifecycle * (1 + band),
+        "spend_kg": 0.0,
+        "total_kg": lifecycle,
+    }
+
+
+def recompute_lines(
+    files: dict[str, bytes], period: str, factors: dict[str, Any], constant: dict[str, float]
+) -> Iterator[tuple[dict[str, str], dict[str, float]]]:
+    grids, tiers, seen = regional_grids(factors), {}, set()
+    for number, line in table(files["data/lines.csv"]):
+        where, model = f"lines.csv row {number}:", line["priced_as"]
+        identity = tuple(line[name] for name in ("day", "source", "provider", "model", "region", "project"))
+        require(
+            identity not in seen and line["day"].startswith(period), f"{where} it repeats, or is outside the period"
+        )
+        seen.add(identity)
+        require(
+            model in (factors["aliases"].get(line["model"], line["model"]), "undisclosed"),
+            f"{where} no alias makes it {model}",
+        )
+        if model not in tiers:
+            tiers[model] = find_tier(model, factors)
+        tier, is_fallback = tiers[model]
+        require(line["tier"] == tier["key"], f"{where} the rules put {model} in {tier['key']}, not {line['tier']}")
+        counts = {name: int(line[name]) for name in COUNTS}
+        require(min(counts.values()) >= 0, f"{where} a count is negative")
+        grid = float(grids.get(plain(line["region"]), tier["grid_kg_per_kwh"]))
+        figures = layers(counts, tier, grid, constant)
+        for name, value in {"fallback": int(is_fallback), "grid_kg_per_kwh": grid, **figures}.items():
+            require_equal(line[name], value, f"{where} {name}")
+        yield line, {**counts, **figures}
+
+
+def recompute_spend(files: dict[str, bytes], period: str, constant: dict[str, float]) -> float:
+    year, month = map(int, period.split("-"))
+    start, end = date(year, month, 1), date(year, month, calendar.monthrange(year, month)[1])
+    total = 0.0
+    for number, invoice in table(files["data/invoices.csv"]):
+        first, last = date.fromisoformat(invoice["from"]), date.fromisoformat(invoice["to"])
+        days = (min(last, end) - max(first, start)).days + 1
+        usd = float(invoice["amount"]) * float(invoice["usd_rate"]) * days / ((last - first).days + 1)
+        require(
+            invoice["counted"] == "1" or invoice["linked_source"], f"invoices.csv row {number}: left out for no reason"
+        )
+        kg = usd * constant["spend_kg_per_usd"] * int(invoice["counted"])
+        for name, value in {"days_in_period": days, "usd_in_period": usd, "spend_kg": kg}.items():
+            require_equal(invoice[name], value, f"invoices.csv row {number}: {name}")
+        total += kg
+    return total
+
+
+def check_receipt(files: dict[str, bytes], receipt: dict[str, Any]) -> None:
+    factors = json.loads(files["data/factors.json"])
+    require(factors["name"] == receipt["factor_version"], "factors.json is not the version that the receipt names")
+    constant = {row["key"]: row["value"] for row in factors["constants"]}
+    nothing = {**dict.fromkeys(COUNTS, 0), **layers(dict.fromkeys(COUNTS, 0), factors["tiers"][0], 0.0, constant)}
+    sums: dict[tuple[str, str], dict[str, float]] = defaultdict(nothing.copy)
+    for line, figures in recompute_lines(files, receipt["period"], factors, constant):
+        for group in (("totals", ""), ("by_model", line["priced_as"]), ("by_project", line["project"])):
+            for name, value in figures.items():
+                sums[group][name] += value
+    totals = sums.pop(("totals", ""), nothing)
+    totals["spend_kg"] = recompute_spend(files, receipt["period"], constant)
+    totals["total_kg"] += totals["spend_kg"]
+    for name, value in totals.items():
+        require_equal(receipt["totals"][name], value, f"the total {name}")
+    stated = {(section, row["key"]): row for section in ("by_model", "by_project") for row in receipt[section]}
+    require(stated.keys() == sums.keys(), "the receipt's breakdowns do not list what its lines do")
+    for (section, key), figures in sums.items():
+        for name, value in figures.items():
+            require_equal(stated[section, key][name], value, f"{section} {key}: {name}")
+
+
+def check_year(files: dict[str, bytes], report: dict[str, Any], accepts: Callable[[bytes, bytes, bytes], bool]) -> None:
+    receipts = {}
+    for cited in report["receipts"]:
+        pack = files[f"data/receipts/{cited['file']}"]
+        require(sha256(pack) == cited["pack_sha256"], f"{cited['file']} is not the pack that the report cites")
+        receipts[cited["number"]] = verify(read_zip(pack), accepts)
+    superseded = {receipt["supersedes"] for receipt in receipts.values()}
+    latest = [receipt for number, receipt in receipts.items() if number not in superseded]
+    require(len({receipt["period"] for receipt in latest}) == len(latest), "a month is counted twice")
+    for name, stated in report["totals"].items():
+        require_equal(stated, sum(receipt["totals"][name] for receipt in latest), f"the year's {name}")
+    require_equal(
+        report["totals"]["total_kg"],
+        math.fsum(row["total_kg"] for row in report["departments"]),
+        "the departments' sum",
+    )
+
+
+def verify(files: dict[str, bytes], accepts: Callable[[bytes, bytes, bytes], bool] = openssl_accepts) -> dict[str, Any]:
+    """Returns the pack's receipt or annual report, or raises Failure."""
+    try:
+        check_bag(files, accepts)
+        is_year = "data/report.json" in files
+        document: dict[str, Any] = json.loads(files["data/report.json" if is_year else "data/receipt.json"])
+        require(document["format"] == 1, f"format {document['format']} needs a newer verify.py")
+        if is_year:
+            check_year(files, document, accepts)
+        else:
+            check_receipt(files, document)
+    except (LookupError, ValueError, TypeError, AttributeError, ArithmeticError, RuntimeError, csv.Error) as error:
+        raise Failure(f"the pack is malformed ({type(error).__name__}: {error})") from None
+    return document
+
+
+def summary(files: dict[str, bytes], document: dict[str, Any]) -> str:
+    what = f"receipt {document['number']}" if "number" in document else "the annual report"
+    return (
+        f"OK: {what} of {document['organisation']['name']} for {document['period']} is whole, signed, and recomputes "
+        f"to {document['totals']['total_kg']:.6g} kg CO2e.\n"
+        f"Signed by the key {fingerprint(files[PUBLIC_KEY])}. Compare that with the fingerprint its issuer publishes."
+    )
+
+
+def main() -> None:
+    try:
+        files = read_pack(Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).resolve().parent.parent)
+        print(summary(files, verify(files)))
+    except (Failure, OSError) as failure:
+        sys.exit(f"FAILED: {failure}")
+
+
+if __name__ == "__main__":
+    main()

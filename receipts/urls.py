@@ -1,0 +1,31 @@
+from django.urls import include, path
+
+from receipts import api
+from receipts.views import periods, public, removals, years
+
+pages = [
+    path("receipts/", periods.periods, name="receipts"),
+    path("receipts/close/", periods.close_all, name="close_all"),
+    path("receipts/progress/", periods.close_progress, name="close_progress"),
+    path("receipts/<int:number>/", periods.receipt_page, name="receipt"),
+    path("receipts/<int:number>.<slug:extension>", periods.receipt_file, name="receipt_file"),
+    path("periods/<slug:period>/", periods.period, name="period"),
+    path("reports/", years.years, name="years"),
+    path("reports/<slug:period>/", years.year, name="year"),
+    path("reports/<slug:period>/draft.<slug:extension>", years.draft_file, name="year_draft"),
+    path("reports/<slug:period>/edition-<int:edition>.<slug:extension>", years.issued_file, name="year_file"),
+    path("removals/", removals.removals, name="removals"),
+    path("removals/<int:pk>/", removals.decide, name="decide_removal"),
+]
+
+urlpatterns = [
+    path("api/v1/footprint", api.FootprintView.as_view()),
+    path("api/v1/estimate", api.EstimateView.as_view()),
+    path("api/v1/periods/<str:period>/close", api.CloseView.as_view()),
+    path("api/v1/receipts", api.ReceiptsView.as_view()),
+    path("api/v1/receipts/<int:number>", api.ReceiptView.as_view()),
+    path("api/v1/receipts/<int:number>/pack", api.PackView.as_view()),
+    path("verify/", public.verify_page, name="verify"),
+    path("verify/keys/<slug:fingerprint>.pem", public.public_key, name="public_key"),
+    path("o/<slug:slug>/", include(pages)),
+]

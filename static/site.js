@@ -1,0 +1,46 @@
+const root = document.documentElement;
+
+function switchTheme() {
+  const isDark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  root.dataset.theme = localStorage.theme = isDark ? "light" : "dark";
+  document.dispatchEvent(new Event("themechange"));
+}
+
+async function copy(button) {
+  const source = document.getElementById(button.dataset.copy);
+  getSelection().selectAllChildren(source);
+  await navigator.clipboard?.writeText(source.textContent);
+  button.textContent = navigator.clipboard ? "Copied" : "Selected";
+}
+
+function closeMenus(except) {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(except);
+}
+
+document.addEventListener("click", ({ target }) => {
+  closeMenus(target);
+  if (target.closest("[data-switch-theme]")) switchTheme();
+  if (target.dataset.copy) copy(target);
+});
+document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus(null));
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+// Follows a job until it is done, then shows the page afresh.
+async function watch(element) {
+  const reply = await fetch(element.dataset.watch).catch(() => null);
+  const job = reply?.ok && !reply.redirected ? await reply.json() : {};
+  if (job.done) return location.reload();
+  if (job.percent != null) element.querySelector("progress").value = job.percent;
+  if (job.label) element.querySelector("[role=status]").textContent = job.label;
+  setTimeout(watch, Number(element.dataset.every ?? 700), element);
+}
+document.querySelectorAll("[data-watch]").forEach(watch);
+
+// A keyboard must be able to reach whatever scrolls.
+const scrollers = new ResizeObserver((entries) => {
+  for (const { target } of entries) if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
+});
+document.querySelectorAll(".scroll, pre").forEach((element) => scrollers.observe(element));

@@ -1,0 +1,89 @@
+"""The analytics endpoint, and the legacy report for the days that it lacks. A day comes from one or the other."""
+
+from collections.abc import Iterator
+from datetime import UTC, date, datetime, timedelta
+from typing import Any
+
+from common.dates import DAY, Span, midnight, today
+from usage.connectors.base import Report, Service, names_in
+from usage.connectors.client import Client, ProviderError
+from usage.readers.anthropic_api import REPORT, convert
+from usage.readers.base import each, results_of
+from usage.values import seconds
+
+ANALYTICS, LEGACY = "analytics", "legacy"
+ANALYTICS_BEGAN = date(2026, 1, 1)
+# The documented reach is 365 days; one fewer keeps a midnight start inside it.
+ANALYTICS_REACH = timedelta(days=364)
+BETA = {"anthropic-beta": "analytics-usage-cost-2026-08-24"}
+
+
+def _range(span: Span) -> dict[str, Any]:
+    return {
+        "starting_at": f"{span.start}T00:00:00Z",
+        "ending_at": f"{span.end}T00:00:00Z",
+        "group_by[]": ["model", "workspace_id", "inference_geo"],
+    }
+
+
+def _analytics(client: Client, span: Span) -> Report:
+    parameters = _range(span) | {"time_bucket_width": "1d", "limit": 1000, "order_by": "time", "order": "asc"}
+    try:
+        pages = list(client.pages("/v1/organizations/analytics/usage", parameters, BETA))
+    except ProviderError as error:
+        # Whether an end in the future is accepted is not documented.
+        if error.http_status == 400 and span.start < today() < span.end:
+            return _analytics(client, Span(span.start, today()))
+        raise
+    rows = [row for page in pages for row in page["data"]]
+    refreshed = pages[0].get("data_refreshed_at")
+    if refreshed is None and not rows:  # nothing is available yet, which is not the same as no usage
+        return Report(REPORT, Span(span.start, span.start), iter(()), midnight(span.start))
+    until = refreshed and datetime.fromtimestamp(seconds(refreshed, "data_refreshed_at"), UTC)
+    return Report(REPORT, span, each(enumerate(rows, start=1), convert), until)
+
+
+def _legacy(client: Client, span: Span) -> Report:
+    pages = client.pages("/v1/organizations/usage_report/messages", _range(span) | {"bucket_width": "1d", "limit": 31})
+    buckets = [bucket for page in pages for bucket in page["data"]]
+    return Report(REPORT, span, each(results_of(enumerate(buckets, start=1), "starting_at"), convert))
+
+
+def _first_analytics_day() -> date:
+    return max(ANALYTICS_BEGAN, today() - ANALYTICS_REACH)
+
+
+def probe(client: Client) -> list[str]:
+    """Enterprise keys may lack the legacy report, and HIPAA organisations the analytics one."""
+    readable, refusals = [], []
+    for name, read, end in ((ANALYTICS, _analytics, today()), (LEGACY, _legacy, _first_analytics_day())):
+        try:
+            read(client, Span(end - DAY, end))
+            readable.append(name)
+        except ProviderError as error:
+            if not error.is_refusal:
+                raise
+            refusals.append(error)
+    if not readable:
+        raise refusals[0]
+    return readable
+
+
+def fetch(client: Client, span: Span, reports: list[str]) -> Iterator[Report]:
+    boundary = _first_analytics_day() if ANALYTICS in reports else span.end
+    older, newer = span.within(Span(span.start, boundary)), span.within(Span(boundary, span.end))
+    if older.length and LEGACY in reports:
+        yield _legacy(client, older)
+    if newer.length:
+        yield _analytics(client, newer)
+
+
+SERVICE = Service(
+    name="anthropic",
+    title="Anthropic",
+    key_help="It needs an Admin key, or an Enterprise key with read:analytics. Individual accounts have neither.",
+    headers=lambda key: {"x-api-key": key, "anthropic-version": "2026-10-21"},
+    probe=probe,
+    fetch=fetch,
+    project_names=lambda client: names_in(client, "/v1/organizations/workspaces", "after_id"),
+)

@@ -1,0 +1,141 @@
+"""Files, folders, ZIPs, gzip and workbooks, opened into documents one at a time and within limits."""
+
+import gzip
+import hashlib
+import io
+import re
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+from common import limits
+from common.errors import Refusal, TooLarge
+from usage.files.documents import Document
+from usage.files.options import Options
+
+GZIP, ZIP, OLD_EXCEL = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
+MOST_WRAPPINGS = 3
+SMALL_ENOUGH_BYTES = 16 * limits.MIB
+CELL_REFERENCE = re.compile(rb'<(?:\w+:)?dimension ref="[A-Z0-9]+:([A-Z]+)([0-9]+)"')
+
+
+def files_in(path: Path) -> list[Path]:
+    found = sorted(one for one in path.rglob("*") if one.is_file()) if path.is_dir() else [path]
+    if len(found) > limits.FILES_PER_IMPORT:
+        raise TooLarge(f"An import holds at most {limits.FILES_PER_IMPORT:,} files.")
+    return found
+
+
+def sha256_of(path: Path) -> str:
+    """A file's own hash, or a hash of the hashes in a folder."""
+    digests = []
+    for one in files_in(path):
+        with one.open("rb") as content:
+            digests.append(hashlib.file_digest(content, "sha256").hexdigest())
+    return hashlib.sha256("".join(digests).encode()).hexdigest() if path.is_dir() else digests[0]
+
+
+class Unpacker:
+    def __init__(self, path: Path, name: str, options: Options, scratch: Path) -> None:
+        self.path, self.name, self.options, self.scratch = path, name, options, scratch
+        self.files = files_in(path)
+        packed_bytes = sum(one.stat().st_size for one in self.files)
+        self.room_bytes = min(limits.EXPANDED_BYTES, SMALL_ENOUGH_BYTES + packed_bytes * limits.EXPANSION_RATIO)
+        self.opened = 0
+        # The share of the import that lies before the current document, and the share that is in it.
+        self.before, self.share = 0.0, 1.0
+
+    def documents(self) -> Iterator[Document]:
+        for number, one in enumerate(self.files):
+            self.before, self.share = number / len(self.files), 1 / len(self.files)
+            yield from self._open(one, str(one.relative_to(self.path)) if self.path.is_dir() else self.name, 0)
+
+    def _open(self, path: Path, name: str, depth: int) -> Iterator[Document]:
+        self.opened += 1
+        if self.opened > limits.FILES_PER_IMPORT or depth > MOST_WRAPPINGS:
+            raise TooLarge(
+                f"An import holds at most {limits.FILES_PER_IMPORT:,} files, in archives {MOST_WRAPPINGS} deep."
+            )
+        with path.open("rb") as content:
+            magic = content.read(4)
+        try:
+            if magic.startswith(GZIP):
+                with gzip.open(path) as content:
+                    yield from self._expand(content, name, depth)
+            elif magic == ZIP:
+                yield from self._open_zip(path, name, depth)
+            elif magic == OLD_EXCEL:
+                yield from self._sheets(path, name)
+            else:
+                yield Document(name, self.options, path=path)
+        except (
+            zipfile.BadZipFile,
+            gzip.BadGzipFile,
+            zlib.error,
+            EOFError,
+            NotImplementedError,
+            CalamineError,
+        ) as error:
+            raise Refusal(f"{name} is damaged, cut short or locked: {error}.") from None
+
+    def _open_zip(self, path: Path, name: str, depth: int) -> Iterator[Document]:
+        with zipfile.ZipFile(path) as archive:
+            members = [one for one in archive.infolist() if not one.is_dir() and "__MACOSX" not in one.filename]
+            self._check_room(sum(member.file_size for member in members))
+            if any(member.flag_bits & 1 for member in members):
+                raise Refusal(f"{name} is protected by a password. Send it without one.")
+            if WORKBOOK_PARTS.intersection(archive.namelist()):
+                _check_workbook(archive, name)
+                yield from self._sheets(path, name)
+                return
+            before, share = self.before, self.share / max(len(members), 1)
+            for number, member in enumerate(sorted(members, key=lambda member: member.filename)):
+                self.before, self.share = before + number * share, share
+                with archive.open(member) as content:
+                    yield from self._expand(content, member.filename, depth)
+
+    def _expand(self, content: IO[bytes] | io.BufferedIOBase, name: str, depth: int) -> Iterator[Document]:
+        with tempfile.NamedTemporaryFile(dir=self.scratch) as copy:
+            while block := content.read(limits.MIB):
+                self._check_room(len(block))
+                self.room_bytes -= copy.write(block)
+            copy.flush()
+            yield from self._open(Path(copy.name), name, depth + 1)
+
+    def _check_room(self, wanted_bytes: int) -> None:
+        if wanted_bytes > self.room_bytes:
+            raise TooLarge(
+                f"{self.name} expands past the limit of {limits.EXPANDED_BYTES // limits.MIB:,} MiB, "
+                f"or {limits.EXPANSION_RATIO} times its own size."
+            )
+
+    def _sheets(self, path: Path, name: str) -> Iterator[Document]:
+        with path.open("rb") as content:
+            workbook = CalamineWorkbook.from_filelike(content)
+        visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
+        for title in visible:
+            if cells := workbook.get_sheet_by_name(title).to_python(skip_empty_area=False):
+                yield Document(f"{name}, sheet {title}" if len(visible) > 1 else name, self.options, cells=cells)
+
+
+def _check_workbook(archive: zipfile.ZipFile, name: str) -> None:
+    """A sheet is loaded whole, empty cells included, so one stray cell far away would take all the memory."""
+    too_large = TooLarge(
+        f"{name} spans more than {limits.WORKBOOK_CELLS:,} cells or {limits.WORKBOOK_BYTES // limits.MIB} MiB. Save it"
+        " as CSV."
+    )
+    if sum(member.file_size for member in archive.infolist()) > limits.WORKBOOK_BYTES:
+        raise too_large
+    for part in archive.namelist():
+        if part.startswith("xl/worksheets/") and part.endswith(".xml"):
+            with archive.open(part) as sheet:
+                corner = CELL_REFERENCE.search(sheet.read(4096))
+            columns = sum((letter - 64) * 26**place for place, letter in enumerate(corner[1][::-1])) if corner else 0
+            if corner and columns * int(corner[2]) > limits.WORKBOOK_CELLS:
+                raise too_large

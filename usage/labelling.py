@@ -1,0 +1,64 @@
+"""What an admin says about usage. All of it applies when usage is read, so no stored count changes."""
+
+from collections.abc import Iterable
+from datetime import date
+
+from django.db import transaction
+
+from accounts.activity import log_activity
+from accounts.models import Organisation
+from common.errors import Refusal
+from usage.ledger import UNALLOCATED
+from usage.models import Alias, DepartmentRule, Exclusion
+
+
+def set_alias(organisation: Organisation, *, name: str, model: str, actor: str) -> None:
+    Alias.everywhere.update_or_create(organisation=organisation, name=name, defaults={"model": model})
+    log_activity(organisation, actor, f"Declared that the model {name} is {model}")
+
+
+def remove_alias(alias: Alias, *, actor: str) -> None:
+    alias.delete()
+    log_activity(alias.organisation, actor, f"Removed the alias of {alias.name}")
+
+
+@transaction.atomic
+def assign_department(
+    organisation: Organisation, *, department: str, label: str, values: Iterable[str], actor: str
+) -> None:
+    if department.lower() == UNALLOCATED:
+        raise Refusal(f"“{UNALLOCATED}” is the name for usage that is in no department.")
+    rules = [
+        DepartmentRule(organisation=organisation, label=label, value=value, department=department)
+        for value in set(values)
+    ]
+    DepartmentRule.everywhere.bulk_create(
+        rules, update_conflicts=True, unique_fields=["organisation", "label", "value"], update_fields=["department"]
+    )
+    log_activity(organisation, actor, f"Put {len(rules)} of the {label} labels in the department {department}")
+
+
+def remove_department_rule(rule: DepartmentRule, *, actor: str) -> None:
+    rule.delete()
+    log_activity(rule.organisation, actor, f"Took a {rule.label} out of the department {rule.department}")
+
+
+def declare_exclusion(
+    organisation: Organisation, *, supplier: str, first_day: date, last_day: date, reason: str, actor: str
+) -> None:
+    if last_day < first_day:
+        raise Refusal("The last day cannot be before the first.")
+    Exclusion.everywhere.create(
+        organisation=organisation,
+        supplier=supplier,
+        first_day=first_day,
+        last_day=last_day,
+        reason=reason,
+        declared_by=actor,
+    )
+    log_activity(organisation, actor, f"Excluded {supplier} from {first_day} to {last_day}: {reason}")
+
+
+def remove_exclusion(exclusion: Exclusion, *, actor: str) -> None:
+    exclusion.delete()
+    log_activity(exclusion.organisation, actor, f"Removed the exclusion of {exclusion.supplier}")

@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from accounts.activity import COMMAND_LINE
+from accounts.commands import OrganisationCommand
+from accounts.models import Organisation
+from common.formatting import plural
+from usage.imports.requests import parse_options
+from usage.invoices import import_invoices
+from usage.management.commands.import_usage import add_spelling_options
+
+
+class Command(OrganisationCommand):
+    help = "Import a table of invoices: id, vendor, from, to, amount, currency; optionally usd_rate, project, source."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("path", type=Path)
+        add_spelling_options(parser)
+
+    def run(self, organisation: Organisation, /, *, path: Path, **given: Any) -> None:
+        saved = import_invoices(organisation, path.read_bytes(), path.name, parse_options(given), actor=COMMAND_LINE)
+        self.stdout.write(f"{path.name}: {plural(saved, 'invoice')} saved")

@@ -1,0 +1,53 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from accounts.activity import COMMAND_LINE
+from accounts.commands import OrganisationCommand
+from accounts.models import Organisation
+from common.errors import Refusal
+from usage.imports.requests import import_now, parse_options
+from usage.models import Import
+from usage.readers.columns import FIELDS
+
+
+def add_spelling_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--date-order", choices=["dmy", "mdy", "ymd"], help="for dates such as 03/04/2026")
+    parser.add_argument("--decimal-mark", choices=["point", "comma"], help="for numbers such as 1.234")
+
+
+class Command(OrganisationCommand):
+    help = "Import files or folders of usage. The format is recognised, and importing twice changes nothing."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
+        parser.add_argument("--source", metavar="NAME", help="by default, the format's name")
+        parser.add_argument("--model", metavar="M", help="for rows that name no model")
+        parser.add_argument("--date", metavar="D", help="for rows that have no date")
+        parser.add_argument("--column", action="append", default=[], metavar="FIELD=HEADER", help=", ".join(FIELDS))
+        parser.add_argument("--on-overlap", choices=["replace", "add", "keep"], help="when usage is already counted")
+        parser.add_argument("--skip-rejected", action="store_true", help="import the rest when some rows are bad")
+        add_spelling_options(parser)
+
+    def run(self, organisation: Organisation, /, *, paths: list[Path], column: list[str], **given: Any) -> None:
+        options = parse_options(given, column)
+        for path in paths:
+            path.stat()  # a mistyped path should stop the command before any file is imported
+        for path in paths:
+            job = import_now(organisation, path, options, actor=COMMAND_LINE)
+            if job.status != Import.Status.DONE:
+                raise Refusal(job.error)
+            self.report(job)
+
+    def report(self, job: Import) -> None:
+        self.stdout.write(
+            f"{job.name} ({', '.join(job.formats)}): {job.rows_read:,} rows read = {job.counted:,} counted + "
+            f"{job.duplicates:,} duplicates + {job.skipped:,} skipped + {job.rejected:,} rejected"
+        )
+        for reason, rows in job.skip_reasons.items():
+            self.say(f"Skipped {rows:,}: {reason}")
+        for name, row, field, reason in job.rejections:
+            self.say(f"Rejected {name} row {row}, {field}: {reason}")
+        for name in job.ignored_files:
+            self.say(f"Passed over {name}: no usage was recognised in it")

@@ -1,0 +1,22 @@
+from usage.models.imports import Chunk, ColumnMapping, Import
+from usage.models.organising import Alias, DepartmentRule, Exclusion, Invoice
+from usage.models.sources import Connector, Relation, Source, Sync
+from usage.models.store import Displaced, Entry, Series, Total
+
+__all__ = [
+    "Alias",
+    "Chunk",
+    "ColumnMapping",
+    "Connector",
+    "DepartmentRule",
+    "Displaced",
+    "Entry",
+    "Exclusion",
+    "Import",
+    "Invoice",
+    "Relation",
+    "Series",
+    "Source",
+    "Sync",
+    "Total",
+]

@@ -1,0 +1,72 @@
+"""What an organisation says about its usage, beside the counts."""
+
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import Owned
+from common.dates import Span
+from usage.models.sources import Source
+
+
+class Alias(Owned):
+    """Says which known model a deployment's or profile's name stands for."""
+
+    name = models.CharField(max_length=255)
+    model = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["organisation", "name"], name="one_alias")]
+
+
+class DepartmentRule(Owned):
+    class Label(models.TextChoices):
+        """The first that has a rule decides."""
+
+        USER = "user"
+        PROJECT = "project"
+        SOURCE = "source"
+
+    label = models.CharField(max_length=7, choices=Label)
+    value = models.CharField(max_length=255)
+    department = models.CharField(max_length=80)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["organisation", "label", "value"], name="one_department")]
+
+
+class Dated(Owned):
+    first_day = models.DateField()
+    last_day = models.DateField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def span(self) -> Span:
+        return Span.inclusive(self.first_day, self.last_day)
+
+
+class Invoice(Dated):
+    reference = models.CharField(max_length=120)
+    vendor = models.CharField(max_length=120)
+    amount = models.FloatField()
+    currency = models.CharField(max_length=3)
+    usd_rate = models.FloatField()
+    project = models.CharField(max_length=255, blank=True)
+    source = models.ForeignKey(Source, null=True, on_delete=models.SET_NULL, related_name="invoices")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["organisation", "vendor", "reference"], name="one_invoice")]
+
+    @property
+    def usd(self) -> float:
+        return self.amount * self.usd_rate
+
+
+class Exclusion(Dated):
+    """Usage that the organisation knows is not counted, and why."""
+
+    supplier = models.CharField(max_length=120)
+    reason = models.CharField(max_length=500)
+    declared_by = models.CharField(max_length=254)

@@ -1,0 +1,89 @@
+from django.db import models
+from django.utils import timezone
+
+from accounts.models import Organisation, Owned, random_token
+
+
+class Source(Owned):
+    """One way that usage arrives. Everything is counted once within a source."""
+
+    class Kind(models.TextChoices):
+        PUSH = "push", "Pushed"
+        FILE = "file", "Files"
+        CONNECTOR = "connector", "Connector"
+
+    name = models.CharField(max_length=80)
+    kind = models.CharField(max_length=9, choices=Kind)
+    default_region = models.CharField(max_length=60, blank=True)
+    # A provider's ids and their names. Usage keeps the id, so a renamed project stays one project.
+    project_names = models.JSONField(default=dict)
+    # How many pushed items were not usage, by reason.
+    skipped = models.JSONField(default=dict)
+    # Changes whenever stored series do, which tells every process to forget the ids that it has cached.
+    epoch = models.CharField(max_length=64, default=random_token)
+    created_at = models.DateTimeField(default=timezone.now)
+    last_received_at = models.DateTimeField(null=True)
+    deleted_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["organisation", "name"], condition=models.Q(deleted_at=None), name="one_source_per_name"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @classmethod
+    def of(cls, organisation: Organisation) -> models.QuerySet["Source"]:
+        return cls.everywhere.filter(organisation=organisation, deleted_at=None)
+
+
+class Connector(Owned):
+    source = models.OneToOneField(Source, on_delete=models.CASCADE, related_name="connector")
+    provider = models.CharField(max_length=20)
+    encrypted_key = models.TextField()
+    # Which of the provider's reports the key may read.
+    reports = models.JSONField(default=list)
+    history_start = models.DateField()
+    fetched_until = models.DateField(null=True)
+    # The provider's figures were complete up to here at the last sync that ran to its end.
+    synced_through = models.DateTimeField(null=True)
+    last_success_at = models.DateTimeField(null=True)
+    reconciled_on = models.DateField(null=True)
+    next_attempt_at = models.DateTimeField(default=timezone.now)
+    failures = models.PositiveIntegerField(default=0)
+    error = models.TextField(blank=True)
+
+    @property
+    def backfill_percent(self) -> int | None:
+        if self.last_success_at:
+            return None
+        done = ((self.fetched_until or self.history_start) - self.history_start).days
+        return min(100, 100 * done // max((timezone.now().date() - self.history_start).days, 1))
+
+
+class Sync(Owned):
+    """One window of a provider's report that changed what is stored."""
+
+    source = models.ForeignKey(Source, on_delete=models.CASCADE, related_name="syncs")
+    at = models.DateTimeField(default=timezone.now)
+    first_day = models.DateField()
+    last_day = models.DateField()
+    rows_read = models.PositiveIntegerField()
+    counted = models.PositiveIntegerField()
+    sha256 = models.CharField(max_length=64)
+
+
+class Relation(Owned):
+    """An admin's answer for two sources that hold the same model on the same day."""
+
+    first = models.ForeignKey(Source, on_delete=models.CASCADE, related_name="+")
+    second = models.ForeignKey(Source, on_delete=models.CASCADE, related_name="+")
+    first_is_part = models.BooleanField()
+    answered_by = models.CharField(max_length=254)
+    answered_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"{self.first} is {'part of' if self.first_is_part else 'separate from'} {self.second}"

@@ -1,0 +1,86 @@
+"""The large tables. They are narrow, have no foreign keys, and hold days as ordinals, because ingest pays for each."""
+
+from django.db import models
+
+from common import limits
+from common.counts import COUNT_NAMES
+from usage.models.sources import Source
+
+
+class Series(models.Model):
+    """A combination of labels, stored once. A route has neither project nor user; a project series has no user."""
+
+    class Level(models.IntegerChoices):
+        ROUTE = 0
+        PROJECT = 1
+        USER = 2
+
+    source = models.ForeignKey(Source, on_delete=models.CASCADE, related_name="series", db_index=False)
+    level = models.SmallIntegerField(choices=Level)
+    digest = models.CharField(max_length=32)
+    # The series that this one adds up into, or 0.
+    route_id = models.BigIntegerField()
+    project_series_id = models.BigIntegerField()
+    provider = models.TextField()
+    model = models.TextField()
+    region = models.TextField()
+    project = models.TextField()
+    user_label = models.TextField()
+    # 0 where the source gives no request count, which is not the same as a count of zero.
+    counts_requests = models.SmallIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["source", "digest"], name="one_series")]
+        indexes = [models.Index(fields=["source", "level"])]
+
+
+class Counted(models.Model):
+    source_id = models.BigIntegerField()
+    series_id = models.BigIntegerField()
+    requests = models.BigIntegerField()
+    uncached_input = models.BigIntegerField()
+    cached_input = models.BigIntegerField()
+    cache_creation = models.BigIntegerField()
+    output = models.BigIntegerField()
+
+    class Meta:
+        abstract = True
+
+
+class Keyed(Counted):
+    key = models.TextField()
+    day = models.IntegerField()
+    import_id = models.BigIntegerField()
+
+    class Meta:
+        abstract = True
+
+
+class Entry(Keyed):
+    """A call, or one day's reported total for one series."""
+
+    pk = models.CompositePrimaryKey("source_id", "key")
+
+
+class Displaced(Keyed):
+    """An entry that an import replaced, kept so that the import can be undone."""
+
+    displaced_by = models.BigIntegerField(db_index=True)
+
+
+class Total(Counted):
+    """Entries summed by series and period, at each of the grains in `usage.store.rollups`."""
+
+    pk = models.CompositePrimaryKey("source_id", "rollup", "period", "series_id")
+    rollup = models.SmallIntegerField()
+    period = models.IntegerField()
+    changed_at = models.BigIntegerField(help_text="Unix seconds")
+
+    class Meta:
+        # SQLite's integers turn to floats when they overflow.
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(**{f"{name}__lte": limits.TOKENS_PER_TOTAL for name in COUNT_NAMES}),
+                name="total_within_limit",
+            )
+        ]

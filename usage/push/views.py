@@ -1,0 +1,110 @@
+from typing import Any
+
+from django.http import HttpResponse
+from drf_spectacular.utils import extend_schema
+from google.protobuf import json_format
+from google.rpc.status_pb2 import Status
+from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceResponse
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from accounts.api import KeyedView
+from accounts.models import Scope
+from common import limits
+from common.api import decode_json, read_body
+from common.openapi import ANY_OBJECT, BINARY, INTEGER, TEXT, array, record, replies, schema_of
+from usage.push import events, litellm, otlp
+from usage.push.batches import store_batch
+from usage.store.writer import Merge
+
+PROTOBUF = "application/x-protobuf"
+OUTCOME = {"accepted": INTEGER, "duplicates": INTEGER, "rejected": array(record(index=INTEGER, error=TEXT))}
+EVENT = schema_of(events.Event)
+
+
+class EventsView(KeyedView):
+    scope = Scope.INGEST
+
+    @extend_schema(
+        summary="Record one event, or up to 10,000",
+        tags=["Usage"],
+        request={"application/json": {"anyOf": [EVENT, array(EVENT)]}},
+        responses=replies({200: record(**OUTCOME)}, 409),
+    )
+    def post(self, request: Request) -> Response:
+        outcome = store_batch(self.key, "events", events.split_batch(read_body(request)), events.decode_event)
+        reply = {"accepted": outcome.accepted, "duplicates": outcome.duplicates, "rejected": outcome.rejected}
+        if not outcome.accepted + outcome.duplicates:
+            return Response(
+                {"error": f"Every event was rejected. {outcome.rejected[0]['error']}.", **reply}, status=400
+            )
+        return Response(reply)
+
+
+class LiteLlmView(KeyedView):
+    scope = Scope.INGEST
+
+    @extend_schema(
+        summary="Record a batch from LiteLLM's generic_api callback",
+        tags=["Usage"],
+        request={"application/json": {"anyOf": [ANY_OBJECT, array(ANY_OBJECT)]}},
+        responses=replies({200: record(**OUTCOME, skipped=INTEGER)}, 409),
+    )
+    def post(self, request: Request) -> Response:
+        payloads = litellm.decode_batch(read_body(request, limits.LITELLM_BODY_BYTES))
+        outcome = store_batch(self.key, "litellm", payloads, litellm.payload_records)
+        return Response(
+            {
+                "accepted": outcome.accepted,
+                "duplicates": outcome.duplicates,
+                "skipped": outcome.skipped.total(),
+                "rejected": outcome.rejected,
+            }
+        )
+
+
+class TracesView(KeyedView):
+    scope = Scope.INGEST
+
+    @property
+    def is_protobuf(self) -> bool:
+        return str(self.request.content_type).startswith(PROTOBUF)
+
+    @extend_schema(
+        summary="Record OpenTelemetry GenAI spans (OTLP/HTTP)",
+        tags=["Usage"],
+        request={"application/json": ANY_OBJECT, PROTOBUF: BINARY},
+        responses={
+            (status, media_type): schema
+            for status in (200, 400, 401, 403, 409, 413, 503)
+            for media_type, schema in (("application/json", ANY_OBJECT), (PROTOBUF, BINARY))
+        },
+    )
+    def post(self, request: Request) -> HttpResponse:
+        body = read_body(request)
+        spans = (
+            otlp.protobuf_spans(body)
+            if self.is_protobuf
+            else otlp.json_spans(decode_json(body or b"{}", dict[str, Any]))
+        )
+        # Two instrumentations may report one call, with more or less detail.
+        outcome = store_batch(self.key, "otlp", otlp.within_limit(spans), otlp.span_records, Merge.LARGEST)
+        reply = ExportTraceServiceResponse()
+        if outcome.rejected:
+            reply.partial_success.rejected_spans = len(outcome.rejected)
+            reply.partial_success.error_message = "Span {index}: {error}".format(**outcome.rejected[0])
+        return self.encoded(reply, 200)
+
+    def handle_exception(self, exc: Exception) -> Any:
+        """OTLP wants a failure as a google.rpc.Status, in the request's own encoding."""
+        response = super().handle_exception(exc)
+        code = {401: 16, 403: 7, 413: 8}.get(response.status_code, 3)
+        failure = self.encoded(Status(code=code, message=response.data["error"]), response.status_code)
+        if "WWW-Authenticate" in response:
+            failure["WWW-Authenticate"] = response["WWW-Authenticate"]
+        return failure
+
+    def encoded(self, message: Any, status: int) -> HttpResponse:
+        if self.is_protobuf:
+            return HttpResponse(message.SerializeToString(), PROTOBUF, status)
+        return HttpResponse(json_format.MessageToJson(message, indent=None), "application/json", status)

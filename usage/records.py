@@ -1,0 +1,85 @@
+"""The one shape that every reader, connector and push produces."""
+
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from msgspec import Struct
+
+from usage import values
+from usage.providers import normalise_provider
+from usage.values import BadValue
+
+# Uncached input, cached input, cache creation, output.
+Tokens = tuple[int, int, int, int]
+# Ids hold no control characters, so keys built with these can never collide with one.
+ANONYMOUS, TOTAL, SEPARATOR = "\x01", "\x02", "\x1f"
+
+
+class Labels(NamedTuple):
+    provider: str
+    model: str
+    region: str
+    project: str
+    user: str
+    counts_requests: bool
+
+
+class UsageRecord(Struct, array_like=True, gc=False):
+    """A call if it has a key, a reported total if it has a report, and otherwise a row known only by its content."""
+
+    key: str
+    seconds: float
+    day: int
+    labels: Labels
+    requests: int
+    tokens: Tokens
+    report: str = ""
+    # A further model's share of the call before it.
+    is_part: bool = False
+    # For a call, its row in the file; for a total, how many rows were summed into it.
+    row: int = 0
+
+
+def make_labels(
+    model: Any,
+    provider: Any = None,
+    region: Any = None,
+    project: Any = None,
+    user: Any = None,
+    *,
+    counts_requests: bool = True,
+) -> Labels:
+    try:
+        return _labels(model, provider, region, project, user, counts_requests)
+    except TypeError:  # a list or object cannot be a cache key; checking it names the field
+        return _labels.__wrapped__(model, provider, region, project, user, counts_requests)
+
+
+@lru_cache(maxsize=65_536)
+def _labels(model: Any, provider: Any, region: Any, project: Any, user: Any, counts_requests: bool) -> Labels:
+    name, place = values.text(model, "model"), values.text(region, "region").lower()
+    if not name:
+        raise BadValue("model", "is missing")
+    return Labels(
+        normalise_provider(values.text(provider, "provider")),
+        name,
+        "" if place == "not_available" else place,
+        values.text(project, "project"),
+        values.text(user, "user"),
+        counts_requests,
+    )
+
+
+def make_record(
+    labels: Labels, tokens: Tokens, when: Any, *, key: Any = None, requests: int = 1, report: str = ""
+) -> UsageRecord:
+    seconds = values.seconds(when, "timestamp")
+    day = values.day_of(seconds, "timestamp")
+    return UsageRecord(values.text(key, "id"), seconds, day, labels, requests * labels.counts_requests, tokens, report)
+
+
+def from_inclusive(all_input: int, read: int, written: int, output: int) -> Tokens:
+    """For sources whose input figure contains the cache reads and writes."""
+    read = min(read, all_input)
+    written = min(written, all_input - read)
+    return all_input - read - written, read, written, output

@@ -1,0 +1,109 @@
+"""Creating, relating and deleting sources."""
+
+from graphlib import CycleError
+
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from accounts.activity import log_activity
+from accounts.models import ApiKey, Organisation
+from accounts.organisations import lock_organisation
+from common.database import execute, fetch
+from common.errors import Conflict, Refusal
+from usage.models import Chunk, Connector, Displaced, Import, Invoice, Relation, Source
+from usage.overlaps import Answers
+from usage.store.writer import CHUNK_ROWS
+
+PUSH_NAMES = ("events", "otlp", "litellm")
+INVOICES = "invoices"
+
+
+def find_source(organisation: Organisation, name: str) -> Source:
+    source = Source.of(organisation).filter(name=name).first()
+    if source is None:
+        known = ", ".join(Source.of(organisation).order_by("name").values_list("name", flat=True)) or "none yet"
+        raise Refusal(f"No source is named {name!r}. The sources are: {known}.")
+    return source
+
+
+def ensure_source(organisation: Organisation, name: str, kind: Source.Kind) -> Source:
+    if not name or len(name) > 80 or not name.isprintable() or name == INVOICES:
+        raise Refusal(f"A source's name is 1 to 80 printable characters, and not {INVOICES!r}.")
+    is_for_pushes = name in PUSH_NAMES or ApiKey.of(organisation).filter(source_name=name, revoked_at=None).exists()
+    source = Source.of(organisation).filter(name=name).first()
+    if source is None and (kind == Source.Kind.PUSH or not is_for_pushes):
+        source, _ = Source.of(organisation).get_or_create(organisation=organisation, name=name, defaults={"kind": kind})
+    if source is None or source.kind != kind:
+        raise Conflict(
+            f"The source {name!r} takes {source.kind if source else 'push'} usage, not {kind} usage. "
+            "Files, pushes and connectors do not share a source: choose another name."
+        )
+    return source
+
+
+def push_source_id(key: ApiKey, default_name: str) -> int:
+    name = key.source_name or default_name
+    sql = (
+        "SELECT id FROM usage_source WHERE organisation_id = %s AND name = %s AND kind = 'push' AND deleted_at IS NULL"
+    )
+    found = fetch(sql, [key.organisation_id, name])
+    return int(found[0][0]) if found else ensure_source(key.organisation, name, Source.Kind.PUSH).pk
+
+
+@transaction.atomic
+def relate(first: Source, second: Source, *, first_is_part: bool, actor: str) -> Relation:
+    """Answers an overlap, in place of any earlier answer for the pair."""
+    organisation = first.organisation
+    if first == second:
+        raise Refusal("Name two different sources.")
+    lock_organisation(organisation)
+    Relation.of(organisation).filter(Q(first=first, second=second) | Q(first=second, second=first)).exclude(
+        Q(first=second, first_is_part=True) if first_is_part else Q(pk=None)
+    ).delete()
+    relation = Relation.everywhere.create(
+        organisation=organisation, first=first, second=second, first_is_part=first_is_part, answered_by=actor
+    )
+    try:
+        answers = Answers(Source.of(organisation).values_list("pk", flat=True), Relation.of(organisation))
+    except CycleError:
+        raise Conflict(
+            f"{second} is already part of {first}, so this would make a cycle. Declare them separate first."
+        ) from None
+    if any(one in answers.parts[other] or other in answers.parts[one] for one, other in answers.separate):
+        raise Conflict("That contradicts another answer: a part of a part cannot be separate from the whole.")
+    log_activity(organisation, actor, f"Declared that {relation}")
+    return relation
+
+
+def set_default_region(source: Source, region: str, *, actor: str) -> None:
+    source.default_region = region.strip().lower()
+    source.save(update_fields=["default_region"])
+    log_activity(source.organisation, actor, f"Set the default region of {source} to {source.default_region or 'none'}")
+
+
+@transaction.atomic
+def delete_source(source: Source, *, actor: str) -> None:
+    """Its usage leaves every figure at once. The sweep removes the rows afterwards."""
+    organisation = source.organisation
+    lock_organisation(organisation)
+    if source.imports.filter(status__in=Import.RUNNING).exists():
+        raise Conflict("An import into this source is running. Wait for it to end.")
+    Source.everywhere.filter(pk=source.pk).update(deleted_at=timezone.now())
+    Relation.of(organisation).filter(Q(first=source) | Q(second=source)).delete()
+    Connector.of(organisation).filter(source=source).delete()
+    Invoice.of(organisation).filter(source=source).update(source=None)
+    waiting = source.imports.filter(status=Import.Status.WAITING)
+    Chunk.objects.filter(job__in=waiting).delete()
+    waiting.update(status=Import.Status.FAILED, error="Its source was deleted.", question=None)
+    log_activity(organisation, actor, f"Deleted the source {source}")
+
+
+def purge(source: Source) -> None:
+    """Removes a deleted source's rows a chunk at a time, so that other writers get their turns."""
+    for table, key in (("usage_entry", "key"), ("usage_total", "rollup, period, series_id")):
+        ours = f"FROM {table} WHERE source_id = {source.pk}"
+        while fetch(f"SELECT 1 {ours} LIMIT 1"):
+            execute(f"DELETE {ours} AND ({key}) IN (SELECT {key} {ours} ORDER BY {key} LIMIT {CHUNK_ROWS})")
+    Displaced.objects.filter(source_id=source.pk).delete()
+    source.delete()

@@ -1,0 +1,102 @@
+"""Turns labels into series ids and back, remembering them between batches."""
+
+import hashlib
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import msgspec
+from django.db import transaction
+
+from common.database import among, fetch, insert_rows
+from usage.models import Series
+from usage.privacy import protect
+from usage.records import Labels
+
+LABEL_COLUMNS = ("provider", "model", "region", "project", "user_label", "counts_requests")
+MOST_REMEMBERED = 150_000
+
+
+class Known(NamedTuple):
+    route_id: int
+    project_series_id: int
+    labels: Labels
+
+
+class Memory(NamedTuple):
+    ids: dict[Labels, int]
+    known: dict[int, Known]
+
+
+@lru_cache(maxsize=32)
+def _memory(epoch: str, policy: str) -> Memory:
+    return Memory({}, {})
+
+
+class SeriesIndex:
+    """For use under the source's lock. What it learns is shared only once the transaction has committed."""
+
+    def __init__(self, source_id: int, epoch: str, policy: str, salt: str) -> None:
+        self.source_id, self.policy, self.salt = source_id, policy, salt
+        self.shared, self.fresh = _memory(epoch, policy), Memory({}, {})
+        transaction.on_commit(self._share)
+
+    def _share(self) -> None:
+        if len(self.shared.known) > MOST_REMEMBERED:
+            _memory.cache_clear()
+        self.shared.known.update(self.fresh.known)
+        self.shared.ids.update(self.fresh.ids)
+
+    def ids(self, wanted: Iterable[Labels]) -> dict[Labels, int]:
+        shared, fresh = self.shared.ids, self.fresh.ids
+        found = {labels: shared.get(labels) or fresh.get(labels, 0) for labels in wanted}
+        if missing := [labels for labels, series_id in found.items() if not series_id]:
+            self._learn(missing)
+            found.update((labels, fresh[labels]) for labels in missing)
+        return found
+
+    def describe(self, ids: Iterable[int]) -> dict[int, Known]:
+        shared, fresh = self.shared.known, self.fresh.known
+        wanted = set(ids)
+        if missing := [series_id for series_id in wanted if series_id not in shared and series_id not in fresh]:
+            condition, parameter = among("id", missing)
+            columns = f"id, route_id, project_series_id, {', '.join(LABEL_COLUMNS)}"
+            for series_id, route, project, *labels in fetch(
+                f"SELECT {columns} FROM usage_series WHERE {condition}", [parameter]
+            ):
+                fresh[series_id] = Known(route, project, Labels(*labels))
+        return {series_id: shared.get(series_id) or fresh[series_id] for series_id in wanted}
+
+    def _learn(self, arrived: Collection[Labels]) -> None:
+        stored = [labels._replace(user=protect(labels.user, self.policy, self.salt)) for labels in arrived]
+        as_project = {labels: labels._replace(user="") for labels in stored}
+        as_route = {labels: labels._replace(project="") for labels in as_project.values()}
+        routes = self._intern(Series.Level.ROUTE, dict.fromkeys(as_route.values(), (0, 0)))
+        projects = self._intern(Series.Level.PROJECT, {one: (routes[route], 0) for one, route in as_route.items()})
+        parents = {one: (routes[as_route[project]], projects[project]) for one, project in as_project.items()}
+        users = self._intern(Series.Level.USER, parents)
+        for original, labels in zip(arrived, stored, strict=True):
+            self.fresh.ids[original] = users[labels]
+            self.fresh.known[users[labels]] = Known(*parents[labels], labels)
+
+    def _intern(self, level: Series.Level, parents: dict[Labels, tuple[int, int]]) -> dict[Labels, int]:
+        digests = {
+            hashlib.blake2b(msgspec.msgpack.encode((level.value, labels)), digest_size=16).hexdigest(): labels
+            for labels in parents
+        }
+        ids = self._stored(list(digests))
+        if new := [digest for digest in digests if digest not in ids]:
+            columns = ("source_id", "level", "digest", "route_id", "project_series_id", *LABEL_COLUMNS)
+            rows = [
+                (self.source_id, level.value, digest, *parents[labels], *labels[:-1], int(labels.counts_requests))
+                for digest in new
+                for labels in [digests[digest]]
+            ]
+            insert_rows("usage_series", columns, rows)
+            ids |= self._stored(new)
+        return {labels: ids[digest] for digest, labels in digests.items()}
+
+    def _stored(self, digests: list[str]) -> dict[str, int]:
+        condition, parameter = among("digest", digests)
+        sql = f"SELECT digest, id FROM usage_series WHERE source_id = %s AND {condition}"
+        return dict(fetch(sql, [self.source_id, parameter]))

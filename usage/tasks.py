@@ -1,0 +1,45 @@
+from celery import shared_task
+from django.utils import timezone
+
+from common.database import job_lock
+from common.jobs import enqueue
+from usage.connectors.syncing import sync
+from usage.imports.running import forget_abandoned, importing, run_pending
+from usage.models import Connector, Import, Source
+from usage.sources import purge
+
+
+@shared_task
+def run_imports(organisation_id: int) -> None:
+    with importing(organisation_id, wait=False) as held:
+        if held:
+            run_pending(organisation_id)
+
+
+@shared_task
+def sync_connector(connector_id: int) -> None:
+    with job_lock(f"connector-{connector_id}", wait=False) as held:
+        due = Connector.everywhere.filter(pk=connector_id, next_attempt_at__lte=timezone.now())
+        if held and (connector := due.first()):
+            sync(connector)
+
+
+@shared_task
+def purge_source(source_id: int) -> None:
+    with job_lock(f"purge-{source_id}", wait=False) as held:
+        if held and (source := Source.everywhere.filter(pk=source_id, deleted_at__isnull=False).first()):
+            purge(source)
+
+
+@shared_task
+def sweep() -> None:
+    """Starts whatever is due, which includes whatever a crash or a lost message left undone."""
+    for organisation_id in set(
+        Import.everywhere.filter(status__in=Import.RUNNING).values_list("organisation_id", flat=True)
+    ):
+        enqueue(run_imports, organisation_id)
+    for connector in Connector.everywhere.filter(next_attempt_at__lte=timezone.now()):
+        enqueue(sync_connector, connector.pk)
+    for source in Source.everywhere.filter(deleted_at__isnull=False):
+        enqueue(purge_source, source.pk)
+    forget_abandoned()

@@ -1,0 +1,30 @@
+from django.urls import include, path
+
+from usage import api
+from usage.push import views as push
+from usage.views import imports, privacy, sources
+
+pages = [
+    path("sources/", sources.sources, name="sources"),
+    path("sources/connect/", sources.connect, name="connect"),
+    path("sources/send/", sources.snippets, name="snippets"),
+    path("sources/<int:pk>/", sources.source_page, name="source"),
+    path("sources/<int:pk>/act/", sources.act, name="source_act"),
+    path("sources/<int:pk>/progress/", sources.backfill, name="source_progress"),
+    path("upload/", imports.upload, name="upload"),
+    path("imports/<int:pk>/", imports.import_page, name="import"),
+    path("imports/<int:pk>/act/", imports.act, name="import_act"),
+    path("imports/<int:pk>/progress/", imports.progress, name="import_progress"),
+    path("imports/<int:pk>/rejected.csv", imports.rejected_rows, name="import_rejected"),
+    path("settings/erase/", privacy.erase, name="erase"),
+]
+
+urlpatterns = [
+    path("api/v1/events", push.EventsView.as_view()),
+    path("api/v1/litellm", push.LiteLlmView.as_view()),
+    path("v1/traces", push.TracesView.as_view()),
+    path("api/v1/imports", api.ImportsView.as_view()),
+    path("api/v1/imports/<int:id>", api.ImportView.as_view()),
+    path("api/v1/invoices", api.InvoicesView.as_view()),
+    path("o/<slug:slug>/", include(pages)),
+]

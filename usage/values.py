@@ -1,0 +1,117 @@
+"""Counts, times and ids as they arrive in JSON, checked at the edge."""
+
+import re
+import time
+from datetime import UTC, datetime
+from typing import Any
+
+from common import limits
+from common.dates import FIRST_YEAR
+
+DAY_SECONDS = 86_400
+EPOCH_ORDINAL = 719_163
+EARLIEST = datetime(FIRST_YEAR, 1, 1, tzinfo=UTC).timestamp()
+CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+
+
+class BadValue(Exception):
+    """Names the field and the reason, and never the value: that might be a prompt in the wrong column."""
+
+    def __init__(self, field: str, reason: str) -> None:
+        super().__init__(f"{field}: {reason}")
+        self.field, self.reason = field, reason
+
+
+class Skip(Exception):
+    """A sound row that is not usage. The message says why."""
+
+
+def count(value: Any, field: str) -> int:
+    """An absent count is zero."""
+    if type(value) is int and 0 <= value <= limits.TOKENS_PER_COUNT:
+        return value
+    if value is None:
+        return 0
+    if type(value) is str and value.isascii() and value.isdigit() and len(value) < 20:
+        value = int(value)
+    if type(value) not in (int, float) or value != value:
+        raise BadValue(field, "is not a number")
+    if value < 0:
+        raise BadValue(field, "is negative")
+    if value > limits.TOKENS_PER_COUNT:
+        raise BadValue(field, f"is above the limit of {limits.TOKENS_PER_COUNT:,}")
+    if value != int(value):
+        raise BadValue(field, "is not a whole number")
+    return int(value)
+
+
+def seconds(value: Any, field: str) -> float:
+    """Unix seconds, from ISO 8601 text or a Unix time in seconds or finer. A time with no zone is UTC."""
+    if type(value) is str:
+        try:
+            value = datetime.fromisoformat(value)
+        except ValueError:
+            raise BadValue(field, "is not a real date and time in ISO 8601, such as 2026-03-05T10:00:00Z") from None
+    if isinstance(value, datetime):
+        return (value if value.tzinfo else value.replace(tzinfo=UTC)).timestamp()
+    if type(value) not in (int, float) or not 0 <= value < 1e20:
+        raise BadValue(field, "is missing" if value is None else "is not a time")
+    while value > 1e11:
+        value /= 1000
+    return float(value)
+
+
+def day_of(unix_seconds: float, field: str) -> int:
+    """The UTC day, as an ordinal."""
+    if unix_seconds < EARLIEST:
+        raise BadValue(field, f"is before the year {FIRST_YEAR}")
+    if unix_seconds > time.time() + DAY_SECONDS:
+        raise BadValue(field, "is more than 24 hours ahead")
+    return int(unix_seconds // DAY_SECONDS) + EPOCH_ORDINAL
+
+
+def text(value: Any, field: str) -> str:
+    """A label or an id. An absent one is empty."""
+    if type(value) is not str:
+        if value is None:
+            return ""
+        if type(value) not in (int, float):
+            raise BadValue(field, "is not text")
+        value = f"{value:.0f}" if type(value) is float and value.is_integer() else str(value)
+    cleaned: str = value.strip()
+    if len(cleaned) > limits.LABEL_CHARACTERS:
+        raise BadValue(field, f"is longer than {limits.LABEL_CHARACTERS} characters")
+    if not cleaned.isprintable():
+        if "\0" in cleaned:
+            raise BadValue(field, "holds a NUL character")
+        return " ".join(CONTROL.sub(" ", cleaned).split())
+    return cleaned
+
+
+def section(parent: Any, name: str) -> dict[str, Any]:
+    """A nested object, which may be absent or null."""
+    value = parent.get(name)
+    if value is None:
+        return {}
+    if not isinstance(value, dict):
+        raise BadValue(name, "is not an object")
+    return value
+
+
+def sections(parent: Any, name: str) -> list[dict[str, Any]]:
+    value = parent.get(name) or []
+    if not isinstance(value, list) or not all(isinstance(item, dict) for item in value):
+        raise BadValue(name, "is not a list of objects")
+    return value
+
+
+def first(fields: Any, *names: str) -> Any:
+    """The value under the first of these names that has one. Aliases are never added together."""
+    for name in names:
+        if (value := fields.get(name)) is not None:
+            return value
+    return None
+
+
+def counted(fields: Any, *names: str) -> int:
+    return count(first(fields, *names), names[0])
