@@ -201,7 +201,7 @@ def methods(comparisons: list[Comparison]) -> Figure:
         "mode": "markers",
         "y": names,
         "x": [one.headline_kg / size for one in shown],
-        "marker": {"symbol": "line-ns", "size": 22, "line": {"width": 2, "color": "var(--rise)"}},
+        "marker": {"symbol": "line-ns", "size": 12, "line": {"width": 2, "color": "var(--rise)"}},
         "hoverinfo": "text",
         "hovertext": [f"The headline for the same tokens: {mass(one.headline_kg)}" for one in shown],
     }

@@ -60,8 +60,11 @@ class Settled(NamedTuple):
 
 
 class Ledger:
-    def __init__(self, organisation: Organisation, *, aliases: dict[str, str] | None = None) -> None:
-        self.organisation = organisation
+    def __init__(
+        self, organisation: Organisation, *, aliases: dict[str, str] | None = None, settled: bool = True
+    ) -> None:
+        """`aliases` are tried on top of the stored ones. Unless `settled`, each source is read as it reported."""
+        self.organisation, self.is_settled = organisation, settled
         self.sources = {source.pk: source for source in Source.of(organisation).order_by("name")}
         self.aliases = dict(Alias.of(organisation).values_list("name", "model")) | (aliases or {})
         self._series: dict[Level, dict[int, Use]] = {}
@@ -226,7 +229,7 @@ class Ledger:
         return self._contested_days[span]
 
     def _settlement(self, span: Span, nest_open: bool) -> list[Settled]:
-        if not self._contested or not (nest_open or any(self.answers.parts.values())):
+        if not (self.is_settled and (nest_open or any(self.answers.parts.values())) and self._contested):
             return []
         if (span, nest_open) not in self._settled:
             daily = self._days_of_contested(span)

@@ -101,7 +101,7 @@ def _describe_company(organisation: Organisation, story: Span) -> None:
             20_900,
             {"project": "developer-seats"},
         ),
-        ("OpenAI", last_month, 15_400, {"source": "openai-export"}),
+        ("OpenAI", last_month, 7_950, {"source": "openai-export"}),
     ):
         save_invoice(
             organisation,

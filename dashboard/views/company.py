@@ -23,7 +23,7 @@ from usage import invoices as invoicing
 from usage import labelling
 from usage.forms import DepartmentForm, ExclusionForm, InvoiceFileForm, InvoiceForm
 from usage.imports.requests import parse_options
-from usage.ledger import UNALLOCATED
+from usage.ledger import UNALLOCATED, Ledger
 from usage.models import DepartmentRule, Exclusion, Invoice
 
 PAGE_INVOICES, SHOWN_RULES, SHOWN_UNALLOCATED = 25, 40, 12
@@ -61,7 +61,9 @@ def invoices(request: MemberRequest) -> HttpResponse:
         return go_to(request, "invoices")
     with open_books(organisation) as books:
         page = Paginator(books.invoices[::-1], PAGE_INVOICES).get_page(request.GET.get("page"))
-        rows = [_invoice_row(books, invoice) for invoice in page]
+        # A bill covers all that its source reported, including what a gateway accounts for.
+        as_reported = Books(Ledger(organisation, settled=False))
+        rows = [_invoice_row(as_reported, invoice) for invoice in page]
     return render(
         request, "dashboard/invoices.html", {"rows": rows, "page": page, "form": form, "file_form": file_form}
     )
