@@ -14,7 +14,8 @@ from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from common import secret_store
-from common.database import execute, insert_rows, job_lock, snapshot
+from common.bulk import insert_rows
+from common.database import execute, job_lock, snapshot
 from common.errors import Refusal
 from common.schema import prepare_database
 from receipts import signing

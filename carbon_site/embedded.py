@@ -19,4 +19,6 @@ def start_worker_and_beat() -> None:
         without_gossip=True,
     )
     threading.Thread(target=worker.start, name="worker", daemon=True).start()
-    threading.Thread(target=Service(app, max_interval=5).start, name="beat", daemon=True).start()
+    # Left to itself, beat keeps its schedule in files in the working directory.
+    beat = Service(app, max_interval=5, scheduler_cls=app.conf.beat_scheduler)
+    threading.Thread(target=beat.start, name="beat", daemon=True).start()

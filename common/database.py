@@ -26,34 +26,16 @@ def execute(sql: str, params: Sequence[Any] | None = None) -> None:
         cursor.execute(sql, params)
 
 
-def _array(column: Sequence[Any]) -> tuple[str, str]:
-    """A column as one PostgreSQL parameter: far quicker to send than a parameter for each value."""
-    encoded = msgspec.json.encode(column).decode()
-    if isinstance(column[0], str):
-        return "json_array_elements_text(%s::json)", encoded
-    return "unnest(%s::bigint[])", f"{{{encoded[1:-1]}}}"
-
-
 def among(column: str, values: Sequence[Any]) -> tuple[str, str]:
     """A condition, and its one parameter, that a column is among any number of integers or texts."""
-    if on_postgres():
-        rows, parameter = _array(values)
-        # Integers go as a constant array, which PostgreSQL hashes.
-        return f"{column} = ANY({f'ARRAY(SELECT {rows})' if isinstance(values[0], str) else '%s::bigint[]'})", parameter
-    return f"{column} IN (SELECT value FROM json_each(%s))", msgspec.json.encode(values).decode()
-
-
-def insert_rows(table: str, names: Sequence[str], rows: Sequence[Sequence[Any]], on_conflict: str = "") -> None:
-    """Inserts rows of integers and texts in bulk."""
-    if not rows:
-        return
-    insert = f"INSERT INTO {table} ({', '.join(names)})"
-    with connection.cursor() as cursor:
-        if on_postgres():
-            sources, parameters = zip(*map(_array, zip(*rows, strict=True)), strict=True)
-            cursor.execute(f"{insert} SELECT * FROM ROWS FROM ({', '.join(sources)}) {on_conflict}", parameters)
-        else:
-            cursor.executemany(f"{insert} VALUES ({', '.join(['%s'] * len(names))}) {on_conflict}", rows)
+    encoded = msgspec.json.encode(values).decode()
+    if not on_postgres():
+        return f"{column} IN (SELECT value FROM json_each(%s))", encoded
+    if isinstance(values[0], int):  # as a constant array, which PostgreSQL hashes
+        return f"{column} = ANY(%s::bigint[])", f"{{{encoded[1:-1]}}}"
+    if len(values) == 1:
+        return f"{column} = %s", values[0]
+    return f"{column} = ANY(ARRAY(SELECT json_array_elements_text(%s::json)))", encoded
 
 
 @contextmanager

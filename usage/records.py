@@ -73,8 +73,7 @@ def _labels(model: Any, provider: Any, region: Any, project: Any, user: Any, cou
 def make_record(
     labels: Labels, tokens: Tokens, when: Any, *, key: Any = None, requests: int = 1, report: str = ""
 ) -> UsageRecord:
-    seconds = values.seconds(when, "timestamp")
-    day = values.day_of(seconds, "timestamp")
+    seconds, day = values.moment(when, "timestamp")
     return UsageRecord(values.text(key, "id"), seconds, day, labels, requests * labels.counts_requests, tokens, report)
 
 

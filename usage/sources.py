@@ -1,5 +1,7 @@
 """Creating, relating and deleting sources."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from graphlib import CycleError
 
 from django.db import transaction
@@ -13,7 +15,7 @@ from common.database import execute, fetch
 from common.errors import Conflict, Refusal
 from usage.models import Chunk, Connector, Displaced, Import, Invoice, Relation, Source
 from usage.overlaps import Answers
-from usage.store.writer import CHUNK_ROWS
+from usage.store.writer import CHUNK_ROWS, Writer, lock_source, writing
 
 PUSH_NAMES = ("events", "otlp", "litellm")
 INVOICES = "invoices"
@@ -42,13 +44,16 @@ def ensure_source(organisation: Organisation, name: str, kind: Source.Kind) -> S
     return source
 
 
-def push_source_id(key: ApiKey, default_name: str) -> int:
+@contextmanager
+def pushing(key: ApiKey, default_name: str) -> Iterator[Writer]:
+    """A writer for the key's source, which its first push creates."""
     name = key.source_name or default_name
-    sql = (
-        "SELECT id FROM usage_source WHERE organisation_id = %s AND name = %s AND kind = 'push' AND deleted_at IS NULL"
-    )
-    found = fetch(sql, [key.organisation_id, name])
-    return int(found[0][0]) if found else ensure_source(key.organisation, name, Source.Kind.PUSH).pk
+    with transaction.atomic():
+        if writer := lock_source("organisation_id = %s AND name = %s AND kind = 'push'", key.organisation_id, name):
+            yield writer
+            return
+    with writing(ensure_source(key.organisation, name, Source.Kind.PUSH).pk) as writer:
+        yield writer
 
 
 @transaction.atomic

@@ -61,13 +61,14 @@ def seconds(value: Any, field: str) -> float:
     return float(value)
 
 
-def day_of(unix_seconds: float, field: str) -> int:
-    """The UTC day, as an ordinal."""
+def moment(value: Any, field: str) -> tuple[float, int]:
+    """When some usage happened: its Unix seconds, and its UTC day as an ordinal."""
+    unix_seconds = seconds(value, field)
     if unix_seconds < EARLIEST:
         raise BadValue(field, f"is before the year {FIRST_YEAR}")
     if unix_seconds > time.time() + DAY_SECONDS:
         raise BadValue(field, "is more than 24 hours ahead")
-    return int(unix_seconds // DAY_SECONDS) + EPOCH_ORDINAL
+    return unix_seconds, int(unix_seconds) // DAY_SECONDS + EPOCH_ORDINAL
 
 
 def text(value: Any, field: str) -> str:

@@ -35,7 +35,7 @@ def _restore_displaced(job: Import, *, on_behalf_of: int) -> None:
         displaced, after = Displaced.objects.filter(displaced_by=job.pk, source_id=source.pk).order_by("pk"), 0
         while batch := list(displaced.filter(pk__gt=after).values_list("pk", *ENTRY_COLUMNS)[:CHUNK_ROWS]):
             after = batch[-1][0]
-            rows = [(*row[1 : IMPORT + 1], on_behalf_of or row[IMPORT + 1], source.pk) for row in batch]
+            rows = [(*row[1 : IMPORT + 1], on_behalf_of or row[IMPORT + 1]) for row in batch]
             with writing(source.pk) as writer:
                 present = writer.stored([row[KEY] for row in rows])
                 writer.swap([], [row for row in rows if row[KEY] not in present])

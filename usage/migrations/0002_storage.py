@@ -12,7 +12,7 @@ def lay_out(apps: Any, editor: Any) -> None:
     if editor.connection.vendor == "postgresql":
         # Keys compare as bytes, which is quicker and makes a prefix a range. Spare room lets totals update in place.
         editor.execute('ALTER TABLE usage_entry ALTER COLUMN key TYPE text COLLATE "C"')
-        editor.execute("ALTER TABLE usage_total SET (fillfactor = 70)")
+        editor.execute("ALTER TABLE usage_total SET (fillfactor = 50)")
         return
     for name in ("Entry", "Total"):
         model = apps.get_model("usage", name)

@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 from accounts.models import ApiKey
 from usage.models import Source
 from usage.records import UsageRecord
-from usage.sources import push_source_id
-from usage.store.writer import CONFLICT_REASON, Merge, Verdict, writing
+from usage.sources import pushing
+from usage.store.writer import CONFLICT_REASON, Merge, Verdict
 from usage.values import BadValue, Skip
 
 Item = TypeVar("Item")
@@ -43,7 +43,7 @@ def store_batch(
             records += converted
     if not records and not outcome.skipped:
         return outcome
-    with writing(push_source_id(key, default_source)) as writer:
+    with pushing(key, default_source) as writer:
         verdicts = writer.record(records, merge)
         if outcome.skipped:
             source = Source.everywhere.filter(pk=writer.source_id)

@@ -1,17 +1,18 @@
 """The product's own event format."""
 
 import re
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
 from common import limits
 from common.api import decode_json
 from common.errors import Refusal, TooLarge
-from usage import values
 from usage.records import UsageRecord, make_labels, make_record
 from usage.replies import Reply, find_reply, records_of
 from usage.values import BadValue
+
+Count = Annotated[int, msgspec.Meta(ge=0, le=limits.TOKENS_PER_COUNT)]
 
 
 class Usage(msgspec.Struct, gc=False, kw_only=True):
@@ -19,11 +20,11 @@ class Usage(msgspec.Struct, gc=False, kw_only=True):
 
     model: str | None = None
     region: str | None = None
-    requests: int | float | None = None
-    uncached_input: int | float | None = None
-    cached_input: int | float | None = None
-    cache_creation: int | float | None = None
-    output: int | float | None = None
+    requests: Count | None = None
+    uncached_input: Count | None = None
+    cached_input: Count | None = None
+    cache_creation: Count | None = None
+    output: Count | None = None
     usage: dict[str, Any] | None = None
     response: dict[str, Any] | None = None
     # Never valid. They are named only so that they are refused rather than silently counted as zero.
@@ -45,8 +46,16 @@ class Event(Usage, gc=False, kw_only=True):
     user: str | int | None = None
 
 
-EVENT = msgspec.json.Decoder(Event)
+EVENT = msgspec.json.Decoder(Event, strict=False)  # so that 5.0 is 5
 COUNTS = "uncached_input, cached_input, cache_creation and output"
+REASONS = {
+    "Expected `null`": f"is not a field of an event. Use {COUNTS}, or put the provider's object in usage",
+    "Expected `int` >=": "is negative",
+    "Expected `int` <=": f"is above the limit of {limits.TOKENS_PER_COUNT:,}",
+    "Expected `int | null`": "is not a whole number",
+    "Expected `str | null`": "is not text",
+    "Expected `object | null`": "is not an object",
+}
 MISMATCH = re.compile(r"(?P<reason>.*?)(?: - at `\$\.(?P<field>\w+).*)?")
 
 
@@ -55,11 +64,8 @@ def explain(error: Exception) -> BadValue:
     found = MISMATCH.fullmatch(str(error))
     if found is None or not found["field"]:
         return BadValue("event", "must be an object of valid JSON")
-    if found["reason"].startswith("Expected `null`"):
-        return BadValue(
-            found["field"], f"is not a field of an event. Use {COUNTS}, or put the provider's object in usage"
-        )
-    return BadValue(found["field"], found["reason"].replace("`", "").replace("Expected", "expected"))
+    reason = next((ours for theirs, ours in REASONS.items() if found["reason"].startswith(theirs)), found["reason"])
+    return BadValue(found["field"], reason)
 
 
 def split_batch(body: bytes) -> list[msgspec.Raw]:
@@ -90,18 +96,13 @@ def decode_event(raw: msgspec.Raw) -> list[UsageRecord]:
 
 def event_records(event: Event, *, model: str | None = None, when: Any = None) -> list[UsageRecord]:
     """`model` and `when` fill in what neither the event nor its reply has."""
-    requests = 1 if event.requests is None else values.count(event.requests, "requests")
+    requests = 1 if event.requests is None else event.requests
     counts = event.uncached_input, event.cached_input, event.cache_creation, event.output
     has_counts = counts != (None, None, None, None)
     if event.usage is None and event.response is None:
         if not has_counts:
             raise BadValue("counts", f"are missing. Give at least one of {COUNTS}; or usage; or response")
-        tokens = (
-            values.count(counts[0], "uncached_input"),
-            values.count(counts[1], "cached_input"),
-            values.count(counts[2], "cache_creation"),
-            values.count(counts[3], "output"),
-        )
+        tokens = counts[0] or 0, counts[1] or 0, counts[2] or 0, counts[3] or 0
         labels = make_labels(event.model or model, event.provider, event.region, event.project, event.user)
         return [make_record(labels, tokens, event.timestamp or when, key=event.id, requests=requests)]
     if has_counts:

@@ -22,7 +22,7 @@ def read(table: Table) -> Results:
             raise Skip("part of a stream, with no counts")
         fields = item if _is_event(item) else {"response": item, **{name: item.get(name) for name in EVENT_FIELDS}}
         try:
-            event = msgspec.convert(fields, Event)
+            event = msgspec.convert(fields, Event, strict=False)
         except msgspec.ValidationError as error:
             raise explain(error) from None
         return event_records(event, model=table.options.model, when=item.get("date") or table.options.date or None)

@@ -37,7 +37,7 @@ class ReportedDay:
         for record in records:
             model, series_id = record.labels.model.lower(), ids[record.labels]
             key = f"{prefix}{series_id}"
-            row = (key, series_id, day, record.requests, *record.tokens, writer.import_id, writer.source_id)
+            row = (key, series_id, day, record.requests, *record.tokens, writer.import_id)
             self.incoming[model][key] = _summed(row, self.incoming[model].get(key))
             self.rows[model] += record.row
 

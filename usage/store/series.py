@@ -8,13 +8,18 @@ from typing import NamedTuple
 import msgspec
 from django.db import transaction
 
-from common.database import among, fetch, insert_rows
+from common.bulk import insert_rows
+from common.database import among, fetch
 from usage.models import Series
 from usage.privacy import protect
 from usage.records import Labels
 
 LABEL_COLUMNS = ("provider", "model", "region", "project", "user_label", "counts_requests")
 MOST_REMEMBERED = 150_000
+LABEL_POLICY = (
+    "SELECT user_labels, label_salt FROM accounts_organisation "
+    "WHERE id = (SELECT organisation_id FROM usage_source WHERE id = %s)"
+)
 
 
 class Known(NamedTuple):
@@ -29,16 +34,15 @@ class Memory(NamedTuple):
 
 
 @lru_cache(maxsize=32)
-def _memory(epoch: str, policy: str) -> Memory:
+def _memory(epoch: str) -> Memory:
     return Memory({}, {})
 
 
 class SeriesIndex:
     """For use under the source's lock. What it learns is shared only once the transaction has committed."""
 
-    def __init__(self, source_id: int, epoch: str, policy: str, salt: str) -> None:
-        self.source_id, self.policy, self.salt = source_id, policy, salt
-        self.shared, self.fresh = _memory(epoch, policy), Memory({}, {})
+    def __init__(self, source_id: int, epoch: str) -> None:
+        self.source_id, self.shared, self.fresh = source_id, _memory(epoch), Memory({}, {})
         transaction.on_commit(self._share)
 
     def _share(self) -> None:
@@ -68,7 +72,8 @@ class SeriesIndex:
         return {series_id: shared.get(series_id) or fresh[series_id] for series_id in wanted}
 
     def _learn(self, arrived: Collection[Labels]) -> None:
-        stored = [labels._replace(user=protect(labels.user, self.policy, self.salt)) for labels in arrived]
+        ((policy, salt),) = fetch(LABEL_POLICY, [self.source_id])
+        stored = [labels._replace(user=protect(labels.user, policy, salt)) for labels in arrived]
         as_project = {labels: labels._replace(user="") for labels in stored}
         as_route = {labels: labels._replace(project="") for labels in as_project.values()}
         routes = self._intern(Series.Level.ROUTE, dict.fromkeys(as_route.values(), (0, 0)))

@@ -14,25 +14,22 @@ from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
 from common import limits
+from common.bulk import insert_columns, insert_rows
 from common.counts import COUNT_NAMES
-from common.database import among, execute, fetch, insert_rows
+from common.database import among, execute, fetch
 from common.errors import Conflict, Refusal
 from usage.records import UsageRecord
-from usage.store.rollups import roll_up
+from usage.store.rollups import Integers, roll_up
 from usage.store.series import SeriesIndex
 
-ENTRY_COLUMNS = ("key", "series_id", "day", *COUNT_NAMES, "import_id", "source_id")
+ENTRY_COLUMNS = ("key", "series_id", "day", *COUNT_NAMES, "import_id")
 EntryRow = tuple[Any, ...]
 KEY, SERIES, DAY, IMPORT = 0, 1, 2, 8
 CONTENT, COUNTS, TOKENS = slice(1, 8), slice(3, 8), slice(4, 8)
 CHUNK_ROWS = 5_000
 
-LOCK_SOURCE = """
-UPDATE usage_source SET last_received_at = %s WHERE id = %s AND deleted_at IS NULL RETURNING epoch,
-    (SELECT user_labels FROM accounts_organisation WHERE accounts_organisation.id = organisation_id),
-    (SELECT label_salt FROM accounts_organisation WHERE accounts_organisation.id = organisation_id)
-"""
-TOTAL_COLUMNS = ("rollup", "period", "series_id", *COUNT_NAMES, "source_id", "changed_at")
+LOCK_SOURCE = "UPDATE usage_source SET last_received_at = %s WHERE {} AND deleted_at IS NULL RETURNING id, epoch"
+TOTAL_COLUMNS = ("rollup", "period", "series_id", *COUNT_NAMES)
 ADD_TO_TOTAL = "ON CONFLICT (source_id, rollup, period, series_id) DO UPDATE SET changed_at = excluded.changed_at, " + (
     ", ".join(f"{name} = usage_total.{name} + excluded.{name}" for name in COUNT_NAMES)
 )
@@ -83,10 +80,9 @@ class Writer:
         stored = self.stored([record.key for record in records])
         latest, changed = dict(stored), {}
         verdicts: list[Verdict] = []
-        tail = self.import_id, self.source_id
         for record in records:
             key = record.key
-            row = (key, series_ids[record.labels], record.day, record.requests, *record.tokens, *tail)
+            row = (key, series_ids[record.labels], record.day, record.requests, *record.tokens, self.import_id)
             old = latest.get(key)
             if record.is_part and verdicts[-1] is Verdict.CONFLICT:
                 verdicts.append(Verdict.CONFLICT)
@@ -110,31 +106,43 @@ class Writer:
             condition, parameter = among("key", [row[KEY] for row in removed])
             execute(f"DELETE FROM usage_entry WHERE source_id = %s AND {condition}", [self.source_id, parameter])
         if self.import_id:
-            displaced = [(*row, self.import_id) for row in removed if row[IMPORT] != self.import_id]
-            insert_rows("usage_displaced", (*ENTRY_COLUMNS, "displaced_by"), displaced)
-        insert_rows("usage_entry", ENTRY_COLUMNS, added)
-        if removed or added:
-            self._move_totals([*removed, *added], len(removed))
+            displaced = [row for row in removed if row[IMPORT] != self.import_id]
+            insert_rows(
+                "usage_displaced", ENTRY_COLUMNS, displaced, source_id=self.source_id, displaced_by=self.import_id
+            )
+        if not removed and not added:
+            return
+        keys, *columns = zip(*removed, *added, strict=True)
+        numbers = np.array(columns, np.int64)
+        new = dict(zip(ENTRY_COLUMNS, (keys[len(removed) :], *numbers[:, len(removed) :]), strict=True))
+        insert_columns("usage_entry", new, source_id=self.source_id)
+        counts = numbers[2:7].T.copy()
+        counts[: len(removed)] *= -1
+        self._move_totals(numbers[0], numbers[1], counts)
 
-    def _move_totals(self, rows: list[EntryRow], negated: int) -> None:
-        content = np.array([row[CONTENT] for row in rows], np.int64)
-        content[:negated, 2:] *= -1
-        ids, places = np.unique(content[:, 0], return_inverse=True)
-        distinct = ids.tolist()
-        known = self.series.describe(distinct)
-        parents = np.array([known[series_id][:2] for series_id in distinct], np.int64)[places]
-        changes = roll_up(content[:, 0], parents[:, 0], parents[:, 1], content[:, 1], content[:, 2:])
-        stamps = np.broadcast_to((self.source_id, int(time.time())), (len(changes), 2))
+    def _move_totals(self, series: Integers, days: Integers, counts: Integers) -> None:
+        ids = series.tolist()
+        known = self.series.describe(ids)
+        routes, projects = (np.array([known[series_id][parent] for series_id in ids], np.int64) for parent in (0, 1))
+        changes = dict(zip(TOTAL_COLUMNS, roll_up(series, routes, projects, days, counts).T, strict=True))
         try:
-            insert_rows("usage_total", TOTAL_COLUMNS, np.hstack((changes, stamps)).tolist(), ADD_TO_TOTAL)
+            insert_columns("usage_total", changes, ADD_TO_TOTAL, source_id=self.source_id, changed_at=int(time.time()))
         except IntegrityError:
             raise Refusal(f"A model's monthly total would pass the limit of {limits.TOKENS_PER_TOTAL:,}.") from None
+
+
+def lock_source(condition: str, *parameters: object, import_id: int = 0) -> Writer | None:
+    """Inside a transaction, a writer for the source that meets a condition, if there is one."""
+    now = connection.ops.adapt_datetimefield_value(timezone.now())
+    for source_id, epoch in fetch(LOCK_SOURCE.format(condition), [now, *parameters]):
+        return Writer(source_id, import_id, SeriesIndex(source_id, epoch))
+    return None
 
 
 @contextmanager
 def writing(source_id: int, *, import_id: int = 0) -> Iterator[Writer]:
     with transaction.atomic():
-        locked = fetch(LOCK_SOURCE, [connection.ops.adapt_datetimefield_value(timezone.now()), source_id])
-        if not locked:
+        writer = lock_source("id = %s", source_id, import_id=import_id)
+        if writer is None:
             raise Conflict("The source has been deleted.")
-        yield Writer(source_id, import_id, SeriesIndex(source_id, *locked[0]))
+        yield writer
