@@ -16,7 +16,7 @@ class User(AbstractBaseUser, PermissionsMixin):
     is_active = models.BooleanField(default=True)
     date_joined = models.DateTimeField(default=timezone.now)
 
-    objects: ClassVar[BaseUserManager["User"]] = BaseUserManager()
+    objects: ClassVar[BaseUserManager[Self]] = BaseUserManager()
 
     USERNAME_FIELD = EMAIL_FIELD = "email"
 
@@ -52,7 +52,7 @@ class Owned(models.Model):
 
     organisation = models.ForeignKey(Organisation, on_delete=models.PROTECT, related_name="+")
 
-    everywhere: ClassVar[models.Manager[Self]] = models.Manager()
+    everywhere = models.Manager[Self]()
 
     class Meta:
         abstract = True

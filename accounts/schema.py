@@ -7,7 +7,7 @@ from drf_spectacular.openapi import AutoSchema
 
 
 class ScopedSchema(AutoSchema):
-    def get_description(self) -> str:
+    def get_description(self, *_: str) -> str:
         scope = getattr(self.view, "scope", None)
         return f"Needs a key with the {scope} scope." if scope else "Any key will do."
 

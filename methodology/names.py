@@ -68,8 +68,8 @@ def clean_pattern(pattern: str) -> str:
 def region_hint(raw: str) -> str:
     """The geography that a Bedrock inference profile names."""
     prefix = BEDROCK_PREFIX.match(raw.lower().rpartition("/")[2])
-    geo = prefix["geo"] if prefix else None
-    return {None: "", "regional": "", "us-gov": "us"}.get(geo, geo or "")
+    geo = (prefix["geo"] or "") if prefix else ""
+    return {"regional": "", "us-gov": "us"}.get(geo, geo)
 
 
 def active_billions(name: str) -> float | None:

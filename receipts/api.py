@@ -146,9 +146,8 @@ def _combined(parts: list[dict[str, Any]]) -> dict[str, Any]:
 
     def summed(quantity: str) -> dict[str, Any]:
         columns = {bound: [part[quantity][bound] for part in parts] for bound in ("value", "min", "max")}
-        return parts[0][quantity] | {
-            bound: None if None in column else sum(column) for bound, column in columns.items()
-        }
+        sums = {bound: None if None in column else sum(column) for bound, column in columns.items()}
+        return {**parts[0][quantity], **sums}
 
     shared = {name: parts[0]["details"][name] for name in ("method", "factor_version")}
     return {"energy": summed("energy"), "gwp": summed("gwp"), "details": shared | {"parts": parts}}

@@ -62,13 +62,13 @@ class ImportsView(KeyedView):
         responses=replies({202: IMPORT}, 415),
     )
     def post(self, request: Request) -> Response:
-        if "file" not in request.FILES:
+        if (upload := request.FILES.get("file")) is None:
             raise Refusal("Send the file as multipart/form-data, in the field “file”.")
         given = {name.replace("-", "_"): value for name, value in request.POST.items()}
         options = parse_options({"source": self.key.source_name, **given}, request.POST.getlist("column"))
         if self.key.source_name and options.source != self.key.source_name:
             raise Refusal(f"This key can only send to the source {self.key.source_name!r}.")
-        job = import_upload(self.organisation, request.FILES["file"], options, actor=self.key.actor, can_ask=False)
+        job = import_upload(self.organisation, upload, options, actor=self.key.actor, can_ask=False)
         return Response(describe_import(job), status=202)
 
 

@@ -95,6 +95,8 @@ def _save(
     ):
         if not is_sound:
             raise BadValue(field, reason)
+    assert amount is not None
+    assert usd_rate is not None
     source_name = values.text(source, "source")
     known = Invoice.of(organisation).filter(vendor__iexact=vendor).values_list("vendor", flat=True).first()
     return Invoice.everywhere.update_or_create(

@@ -17,7 +17,7 @@ from common.forms import submitted
 
 @member_page()
 def team(request: MemberRequest) -> HttpResponse:
-    form, invited = InvitationForm(request.POST or None), {}
+    form, invited = InvitationForm(request.POST or None), dict[str, object]()
 
     def invite(email: str, role: str) -> None:
         url = links.invite(email=email, role=role, by=request.membership)

@@ -1,3 +1,5 @@
+from typing import ClassVar
+
 from django.db import models
 
 
@@ -16,7 +18,7 @@ class Call(models.Model):
     cache_creation = models.PositiveBigIntegerField(default=0)
     output = models.PositiveBigIntegerField(default=0)
 
-    objects = models.Manager["Call"]()
+    objects: ClassVar[models.Manager["Call"]] = models.Manager()
 
     class Meta:
         app_label = "baseline"

@@ -34,7 +34,10 @@ def _invoice_row(books: Books, invoice: Invoice) -> dict[str, Any]:
     factor = {
         share.span: books.factors_in(share.span.start.replace(day=1)).constant["spend_kg_per_usd"] for share in months
     }
-    row = {"invoice": invoice, "kg": sum(share.usd * factor[share.span] for share in months if share.is_counted)}
+    row: dict[str, Any] = {
+        "invoice": invoice,
+        "kg": sum(share.usd * factor[share.span] for share in months if share.is_counted),
+    }
     if invoice.source and (measured := [share for share in months if not share.is_counted]):
         # Set beside the list price of the source's tokens, the bill shows whether usage is missing.
         span = Span(measured[0].span.start, measured[-1].span.end)

@@ -38,18 +38,6 @@ class RowAdmin(admin.ModelAdmin[FactorRow]):
     list_per_page = 50
     ordering = ("pk",)
 
-    def __init__(self, model: type[FactorRow], site: admin.AdminSite) -> None:
-        super().__init__(model, site)
-        keys, columns = TABLES[model.table], list(model.shape.__struct_fields__)
-        self.search_fields = columns[:3] if model is models.Grid else keys
-        self.list_display_links = keys
-        self.list_editable = [column for column in columns if column not in keys]
-        self.fields = ["version", *columns]
-        if model is models.Constant:
-            columns.insert(2, "unit")
-            self.fields, self.readonly_fields = ["version", *columns], ["key", "unit"]
-        self.list_display = columns
-
     def _is_open(self, request: HttpRequest, row: FactorRow | None) -> bool:
         version = row.version if row else chosen_version(request)
         return version.published_at is None and request.user.is_staff
@@ -100,4 +88,18 @@ class RowAdmin(admin.ModelAdmin[FactorRow]):
             super().log_change(request, row.version, f"Deleted {self.opts.verbose_name} {row}.")
 
 
-admin.site.register(models.ROW_MODELS, RowAdmin)
+def _layout(model: type[FactorRow]) -> dict[str, Any]:
+    keys, columns = TABLES[model.table], list(model.shape.__struct_fields__)
+    shown = [*columns[:2], "unit", *columns[2:]] if model is models.Constant else columns
+    return {
+        "search_fields": columns[:3] if model is models.Grid else keys,
+        "list_display": shown,
+        "list_display_links": keys,
+        "list_editable": [column for column in columns if column not in keys],
+        "fields": ["version", *shown],
+        "readonly_fields": ["key", "unit"] if model is models.Constant else [],
+    }
+
+
+for row_model in models.ROW_MODELS:
+    admin.site.register(row_model, RowAdmin, **_layout(row_model))

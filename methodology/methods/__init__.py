@@ -7,7 +7,9 @@ from common.errors import Refusal
 from methodology.methods import ecologits, gateway, layered, parameter, sci
 from methodology.methods.base import Method, Profile
 
-METHODS = {module.METHOD.name: module.METHOD for module in (layered, gateway, parameter, sci, ecologits)}
+METHODS: dict[str, Method] = {
+    module.METHOD.name: module.METHOD for module in (layered, gateway, parameter, sci, ecologits)
+}
 HEADLINE = layered.METHOD
 
 

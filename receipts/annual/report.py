@@ -109,7 +109,7 @@ def _sci(books: Books, query: Query, totals: Figures) -> dict[str, float | None]
             (totals["layer2_kg"] + totals["embodied_kg"]) * 1e9, counts_in(totals).tokens
         ),
         "grams_per_request": (
-            metered and ratio((metered["layer2_kg"] + metered["embodied_kg"]) * 1000, metered["requests"])
+            ratio((metered["layer2_kg"] + metered["embodied_kg"]) * 1000, metered["requests"]) if metered else None
         ),
     }
 

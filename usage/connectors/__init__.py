@@ -1,3 +1,4 @@
 from usage.connectors import anthropic, openai, openrouter
+from usage.connectors.base import Service
 
-SERVICES = {module.SERVICE.name: module.SERVICE for module in (openai, anthropic, openrouter)}
+SERVICES: dict[str, Service] = {module.SERVICE.name: module.SERVICE for module in (openai, anthropic, openrouter)}

@@ -60,7 +60,7 @@ def _create(organisation: Organisation, path: Path, name: str, options: Options,
 
 
 def import_upload(
-    organisation: Organisation, upload: UploadedFile, options: Options, *, actor: str, can_ask: bool
+    organisation: Organisation, upload: "UploadedFile[bytes]", options: Options, *, actor: str, can_ask: bool
 ) -> Import:
     if (upload.size or 0) > limits.UPLOAD_BYTES:
         raise TooLarge(

@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from common.database import fetch
 from usage.models import Displaced, Import
-from usage.store.writer import CHUNK_ROWS, ENTRY_COLUMNS, IMPORT, KEY, writing
+from usage.store.writer import CHUNK_ROWS, ENTRY_COLUMNS, IMPORT, KEY, EntryRow, writing
 
 
 def is_latest(job: Import, *, ignoring: Import | None = None) -> bool:
@@ -35,7 +35,7 @@ def _restore_displaced(job: Import, *, on_behalf_of: int) -> None:
         displaced, after = Displaced.objects.filter(displaced_by=job.pk, source_id=source.pk).order_by("pk"), 0
         while batch := list(displaced.filter(pk__gt=after).values_list("pk", *ENTRY_COLUMNS)[:CHUNK_ROWS]):
             after = batch[-1][0]
-            rows = [(*row[1 : IMPORT + 1], on_behalf_of or row[IMPORT + 1]) for row in batch]
+            rows: list[EntryRow] = [(*row[1 : IMPORT + 1], on_behalf_of or row[IMPORT + 1]) for row in batch]
             with writing(source.pk) as writer:
                 present = writer.stored([row[KEY] for row in rows])
                 writer.swap([], [row for row in rows if row[KEY] not in present])

@@ -23,7 +23,7 @@ from usage.readers import (
 from usage.readers.base import Reader
 from usage.readers.wrong_files import refuse_wrong_file
 
-READERS = [
+READERS: list[Reader] = [
     module.READER
     for module in (
         *(claude_code, codex, ccusage, bedrock_logs, otlp_file, litellm_logs, langfuse, openai_batch),

@@ -14,8 +14,8 @@ def read(table: Table) -> Results:
         if reply is None:
             raise Skip("a failed call")
         # An embedding's reply has neither an id nor a time.
-        known = {"id": reply.id or line.get("id"), "when": reply.when or table.options.date or None}
-        return records_of(reply._replace(provider="openai", **known))
+        when = reply.when or table.options.date or None
+        return records_of(reply._replace(provider="openai", id=reply.id or line.get("id"), when=when))
 
     return each(table.document.objects(), convert)
 

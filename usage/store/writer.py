@@ -82,7 +82,14 @@ class Writer:
         verdicts: list[Verdict] = []
         for record in records:
             key = record.key
-            row = (key, series_ids[record.labels], record.day, record.requests, *record.tokens, self.import_id)
+            row: EntryRow = (
+                key,
+                series_ids[record.labels],
+                record.day,
+                record.requests,
+                *record.tokens,
+                self.import_id,
+            )
             old = latest.get(key)
             if record.is_part and verdicts[-1] is Verdict.CONFLICT:
                 verdicts.append(Verdict.CONFLICT)
