@@ -87,7 +87,8 @@ def invite(*, email: str, role: str, by: Membership) -> str:
 @transaction.atomic
 def accept_invitation(link: Link, *, password: str | None = None) -> Membership:
     use_up(link)
-    user = ensure_user(link.email, password=password)
+    # Whoever invited has seen the link, so following it does not prove that the address is one's own.
+    user = ensure_user(link.email, password=password, is_verified=False)
     membership, _ = Membership.everywhere.get_or_create(
         organisation=link.organisation, user=user, defaults={"role": link.role}
     )

@@ -20,7 +20,7 @@ def find_organisation(slug: str) -> Organisation:
     return organisation
 
 
-def ensure_user(email: str, *, password: str | None = None) -> User:
+def ensure_user(email: str, *, password: str | None = None, is_verified: bool = True) -> User:
     """The person with this address. A new one gets the password given, or none at all."""
     email = email.strip().lower()
     try:
@@ -31,7 +31,7 @@ def ensure_user(email: str, *, password: str | None = None) -> User:
     if created:
         user.set_password(password)
         user.save()
-        EmailAddress.objects.create(user=user, email=email, primary=True, verified=True)
+        EmailAddress.objects.create(user=user, email=email, primary=True, verified=is_verified)
     return user
 
 

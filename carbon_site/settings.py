@@ -151,6 +151,7 @@ CELERY_BEAT_SCHEDULE = {
     task: {"task": task, "schedule": seconds, "options": {"expires": seconds * 2}}
     for task, seconds in {
         "usage.tasks.sweep": 5,
+        "receipts.tasks.resume_closes": 5,
         "accounts.tasks.deliver_notices": 30,
         "receipts.tasks.sweep": 60,
         "dashboard.tasks.check_budgets": 900,
@@ -175,6 +176,7 @@ ACCOUNT_EMAIL_SUBJECT_PREFIX = "[Carbon Receipts] "
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_SESSION_REMEMBER = True
 MFA_ADAPTER = "accounts.adapters.MfaAdapter"
+MFA_ALLOW_UNVERIFIED_EMAIL = True  # a site may have no mail
 MFA_TOTP_ISSUER = "Carbon Receipts"
 MFA_TOTP_TOLERANCE = 1
 SOCIALACCOUNT_ADAPTER = "accounts.adapters.SocialAdapter"

@@ -41,7 +41,9 @@ def postgres_programs() -> Path | None:
 
 
 class Postgres:
-    def __init__(self) -> None:
+    def __init__(self, *, durable: bool = True) -> None:
+        """One that is not durable survives its own crash but not the machine's, and is quicker."""
+        self.fsync = "on" if durable else "off"
         self.port, self.folder = free_port(), Path(tempfile.mkdtemp(prefix="carbon-postgres-"))
         self.user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
 
@@ -61,7 +63,7 @@ class Postgres:
         shutil.rmtree(self.folder)
 
     def start(self) -> None:
-        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
+        options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' -c fsync={self.fsync}"
         self._run("pg_ctl", "-o", options, "-l", str(self.folder / "log"), "-w", "start")
 
     def crash(self) -> None:

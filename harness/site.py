@@ -58,7 +58,7 @@ class Site:
 
     def serve(self, *arguments: str) -> str:
         """Starts the server, and returns the link that it prints."""
-        self.start("serve", "--port", str(self.port), *arguments)
+        self.start("serve", *arguments, "--host", "127.0.0.1", "--port", str(self.port))
 
         def is_up() -> bool:
             if self.processes["serve"].poll() is not None:

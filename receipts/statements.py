@@ -58,7 +58,7 @@ def statement_pdf(books: Books, span: Span, label: str, name: str) -> bytes:
         *sections.usage(totals),
         *section(
             "Months",
-            table(header, rows, (1.2, 1.3, 2.1, 1.1, 1.1, 6.4), ("cell", "number", "number", "number", "cell", "hash")),
+            table(header, rows, (1.2, 1.2, 2.1, 1.1, 1.1, 7.5), ("cell", "number", "number", "number", "cell", "hash")),
         ),
         text(
             "This is your share of the signed receipts above. The figures are estimates from token counts, not meter"

@@ -39,9 +39,13 @@ def buy_removals(organisation_id: int) -> None:
 
 
 @shared_task
-def sweep() -> None:
+def resume_closes() -> None:
     for organisation_id in set(CloseRequest.everywhere.filter(error="").values_list("organisation_id", flat=True)):
         enqueue(run_close_requests, organisation_id)
+
+
+@shared_task
+def sweep() -> None:
     for organisation_id in RemovalPlan.everywhere.values_list("organisation_id", flat=True):
         enqueue(buy_removals, organisation_id)
     for organisation_id in Organisation.objects.values_list("pk", flat=True):

@@ -74,11 +74,7 @@ def _save(
     for field, is_sound, reason in (
         ("id", 0 < len(reference) <= 120, "needs 1 to 120 characters"),
         ("vendor", 0 < len(vendor) <= 120, "needs 1 to 120 characters"),
-        (
-            "from",
-            FIRST_YEAR <= first_day.year <= last_day.year < LAST_YEAR,
-            f"must lie between {FIRST_YEAR} and the last day",
-        ),
+        ("from", FIRST_YEAR <= first_day.year < LAST_YEAR - 5, f"must lie between {FIRST_YEAR} and {LAST_YEAR - 6}"),
         (
             "to",
             0 <= (last_day - first_day).days <= MOST_DAYS,

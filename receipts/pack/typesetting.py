@@ -45,7 +45,7 @@ STYLES = {
     "number": _style(8.5, alignment=2),
     "label": _style(8, MUTED),
     "number_label": _style(8, MUTED, alignment=2),
-    "hash": _style(7, MUTED),
+    "hash": _style(6.5, MUTED),
 }
 
 

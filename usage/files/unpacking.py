@@ -120,7 +120,7 @@ class Unpacker:
             workbook = CalamineWorkbook.from_filelike(content)
         visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         for title in visible:
-            if cells := workbook.get_sheet_by_name(title).to_python(skip_empty_area=False):
+            if cells := workbook.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False):
                 yield Document(f"{name}, sheet {title}" if len(visible) > 1 else name, self.options, cells=cells)
 
 

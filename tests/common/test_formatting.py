@@ -1,0 +1,16 @@
+import pytest
+
+from common import formatting
+
+
+@pytest.mark.parametrize(
+    ("kg", "written"),
+    [(0.220733, "221 g"), (0.9996, "1.00 kg"), (1674, "1.67 t"), (3e-11, "0.0300 µg"), (0, "0 kg"), (None, "–")],
+)
+def test_a_mass_has_three_digits_and_a_unit_that_suits(kg, written):
+    assert formatting.mass(kg).replace("\xa0", " ") == written
+
+
+@pytest.mark.parametrize(("share", "written"), [(0.28284, "28.3%"), (1e-7, "<0.1%"), (0.99999, ">99.9%"), (1, "100%")])
+def test_a_share_never_rounds_to_nothing_or_everything(share, written):
+    assert formatting.percent(share) == written

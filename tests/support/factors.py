@@ -1,0 +1,14 @@
+from methodology.models import Constant
+from methodology.publishing import create_draft, publish
+from methodology.versions import active_factors
+
+
+def new_draft(name="v2", **constants):
+    draft = create_draft(active_factors(), name=name)
+    for key, value in constants.items():
+        Constant.objects.filter(version=draft, key=key).update(value=value)
+    return draft
+
+
+def publish_version(name="v2", **constants):
+    return publish(new_draft(name, **constants), note="Newer figures.")

@@ -1,0 +1,64 @@
+import pytest
+from django.core.management import CommandError
+
+from tests.support.company import command, event
+
+REPORT = "date,provider,model,input_tokens,output_tokens\n2026-03-05,openai,gpt-4o-2024-08-06,500,1000\n"
+
+
+@pytest.fixture
+def overlapping(acme):
+    acme.load(REPORT, source="provider")
+    acme.push(event(project="a", output=400, cached_input=200), event(project="b", output=200), source="gateway")
+    return acme
+
+
+def test_until_the_answer_totals_are_the_sum_provisional_and_cannot_close(overlapping):
+    result, refused = overlapping.footprint(), overlapping.try_close()
+    assert (result["totals"]["output"], result["lower_reading"]["output"], result["provisional"]) == (1600, 1000, True)
+    assert (refused.status_code, "overlap" in refused.json()["reasons"][0]) == (409, True)
+    assert "Provisional" in overlapping.read("?range=all")
+
+
+def test_a_part_counts_in_full_and_the_whole_adds_only_the_rest(overlapping):
+    overlapping.submit("overlaps/", first="gateway", second="provider", answer="part")
+    assert overlapping.by("project") == {"a": 400, "b": 200, "unattributed": 400}
+    assert overlapping.counts()[1:] == (300, 200, 0, 1000)
+    assert not overlapping.footprint()["provisional"]
+    assert overlapping.close()["totals"]["output"] == 1000
+
+
+def test_the_overlap_is_settled_before_filters_apply(overlapping):
+    command("relate_sources", "acme", "gateway", "--part-of", "provider")
+    assert overlapping.counts(source="provider").output == overlapping.counts(project="unattributed").output == 400
+    assert overlapping.by("day", project="a") == {"2026-03-05": 400}
+
+
+def test_the_whole_never_falls_below_zero_and_other_days_are_untouched(overlapping):
+    overlapping.push(event(output=5000), event("2026-03-06", output=1), source="gateway")
+    overlapping.load(REPORT.replace("03-05", "03-07"), source="provider")
+    command("relate_sources", "acme", "gateway", "--part-of", "provider")
+    assert overlapping.by("day") == {"2026-03-05": 5600, "2026-03-06": 1, "2026-03-07": 1000}
+
+
+def test_separate_sources_add_up(overlapping):
+    command("relate_sources", "acme", "gateway", "--separate-from", "provider")
+    assert (overlapping.counts().output, overlapping.footprint()["provisional"]) == (1600, False)
+
+
+def test_a_part_of_a_part_is_counted_once_and_a_cycle_is_refused(overlapping):
+    overlapping.push(event(project="a", output=100), source="traces")
+    command("relate_sources", "acme", "gateway", "--part-of", "provider")
+    command("relate_sources", "acme", "traces", "--part-of", "gateway")
+    assert overlapping.by("source") == {"provider": 400, "gateway": 500, "traces": 100}
+    with pytest.raises(CommandError, match="cycle"):
+        command("relate_sources", "acme", "provider", "--part-of", "traces")
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_overlap"), [("azure", "azure.ai.openai", True), ("azure", "openai", False)]
+)
+def test_only_sources_that_may_name_one_provider_overlap(acme, one, other, is_overlap):
+    acme.push(event(provider=one), source="first")
+    acme.push(event(provider=other), source="second")
+    assert acme.footprint()["provisional"] is is_overlap
