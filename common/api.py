@@ -47,7 +47,17 @@ def read_body(request: Request, limit: int = limits.BODY_BYTES) -> bytes:
     return body
 
 
+def check_density(content: bytes, openers: bytes = b"{[") -> None:
+    """Refuses what would take many times its size in memory, by counting the bytes that can open an object."""
+    if (
+        len(content) > limits.MIB
+        and sum(map(content.count, openers)) > limits.MIB + len(content) // limits.BYTES_PER_OBJECT
+    ):
+        raise TooLarge("It holds millions of objects that are nearly empty.")
+
+
 def decode_json(body: bytes, shape: type[T]) -> T:
+    check_density(body)
     try:
         return msgspec.json.decode(body, type=shape)
     except msgspec.ValidationError as error:

@@ -5,6 +5,7 @@ MIB = 1024 * 1024
 BODY_BYTES = 20 * MIB
 LITELLM_BODY_BYTES = 64 * MIB  # a full batch is 7.5 MB with prompts redacted, and a refused batch is lost
 EVENTS_PER_REQUEST = 10_000
+BYTES_PER_OBJECT = 16  # on average, past the first million; an empty one takes 3 bytes to send and 70 to hold
 SPANS_PER_REQUEST = 100_000
 UPLOAD_BYTES = 1024 * MIB
 EXPANDED_BYTES = 4096 * MIB

@@ -8,6 +8,7 @@ import json
 import openpyxl
 import pytest
 import requests
+from google.protobuf.wrappers_pb2 import BytesValue
 
 from common import limits
 from tests.support.company import zipped
@@ -42,6 +43,10 @@ def nested_archives():
     return content
 
 
+def protobuf_field(number, content):
+    return bytes([number << 3 | 2]) + BytesValue(value=content).SerializeToString()[1:]
+
+
 SPANS = b'{"resourceSpans": [{"scopeSpans": [{"spans": [%b{}]}]}]}'
 BODIES = {
     "a large body": ("/api/v1/events", lambda: b" " * (limits.BODY_BYTES + 1), 413),
@@ -53,6 +58,11 @@ BODIES = {
     "millions of empty payloads": ("/api/v1/litellm", lambda: b"[%b{}]" % (b"{}," * 2 * 10**7), 413),
     "too many spans": ("/v1/traces", lambda: SPANS % (b"{}," * limits.SPANS_PER_REQUEST), 413),
     "millions of empty spans": ("/v1/traces", lambda: SPANS % (b"{}," * 6 * 10**6), 413),
+    "millions of empty spans in protobuf": (
+        "/v1/traces",
+        lambda: protobuf_field(1, protobuf_field(2, b"\x12\0" * 10**7)),
+        413,
+    ),
     "deep nesting": ("/api/v1/estimate", lambda: b'{"usage":' * 10**6, 400),
 }
 FILES = {
@@ -62,6 +72,7 @@ FILES = {
     "a far cell": (far_cell, "cells"),
     "too many columns": (lambda: b"date,model," + b"x," * 2000, "1,000 columns"),
     "a long line": (lambda: b"date,model,output\n" + b"x" * (limits.LINE_CHARACTERS + 1), "longer than"),
+    "millions of empty objects": (lambda: b"[%b{}]" % (b"{}," * 2 * 10**7), "nearly empty"),
     "deep nesting": (lambda: b"[" * 10**6, "nested too deeply"),
 }
 
@@ -69,7 +80,8 @@ FILES = {
 @pytest.mark.parametrize("case", BODIES)
 def test_a_body_past_a_limit(site, case):
     path, make, status = BODIES[case]
-    headers = site.api.headers | {"Content-Encoding": "gzip"} if "gzip" in case else site.api.headers
+    headers = {**site.api.headers, "Content-Encoding": "gzip" if "gzip" in case else "identity"}
+    headers["Content-Type"] = "application/x-protobuf" if "protobuf" in case else "application/json"
     assert requests.post(site.url + path, make(), headers=headers).status_code == status
     assert (site.peak_megabytes("serve") < MOST_MEGABYTES, site.counts().tokens) == (True, 0)
 

@@ -11,7 +11,7 @@ import msgspec
 from charset_normalizer import from_bytes
 
 from common import limits
-from common.api import TOO_DEEP
+from common.api import TOO_DEEP, check_density
 from common.errors import Refusal, TooLarge
 from usage.files.options import Options
 
@@ -87,13 +87,11 @@ class Document:
                 f"{self.name} is one JSON value above {limits.JSON_DOCUMENT_BYTES // limits.MIB} MiB. Use JSON Lines."
             )
         try:
-            return _unwrapped(msgspec.json.decode("".join(self.lines(limits.JSON_DOCUMENT_BYTES))))
+            return _unwrapped(_decoded("".join(self.lines(limits.JSON_DOCUMENT_BYTES))))
         except msgspec.DecodeError as error:
             if all(line.startswith('{"') for line in self._first_lines) and len(self._first_lines) > 1:
                 return None
             raise Unrecognised(f"{self.name} is not valid JSON: {error}.") from None
-        except RecursionError:
-            raise Refusal(TOO_DEEP) from None
 
     def objects(self) -> Iterator[tuple[int, Any]]:
         """Each item with its number: its line in JSON Lines, and its place in an array."""
@@ -119,13 +117,20 @@ class Document:
         )
 
 
-def _parse_line(line: str) -> Any:
+def _decoded(text: str) -> Any:
+    if len(text) > limits.MIB:
+        check_density(text.encode())
     try:
-        return msgspec.json.decode(line)
-    except msgspec.DecodeError:
-        return Broken()
+        return msgspec.json.decode(text)
     except RecursionError:
         raise Refusal(TOO_DEEP) from None
+
+
+def _parse_line(line: str) -> Any:
+    try:
+        return _decoded(line)
+    except msgspec.DecodeError:
+        return Broken()
 
 
 def _unwrapped(value: Any) -> list[Any]:

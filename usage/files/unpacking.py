@@ -7,7 +7,8 @@ import re
 import tempfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO
 
@@ -41,12 +42,15 @@ def sha256_of(path: Path) -> str:
     return hashlib.sha256("".join(digests).encode()).hexdigest() if path.is_dir() else digests[0]
 
 
+def _room_for(packed_bytes: int) -> int:
+    return min(limits.EXPANDED_BYTES, SMALL_ENOUGH_BYTES + packed_bytes * limits.EXPANSION_RATIO)
+
+
 class Unpacker:
     def __init__(self, path: Path, name: str, options: Options, scratch: Path) -> None:
         self.path, self.name, self.options, self.scratch = path, name, options, scratch
         self.files = files_in(path)
-        packed_bytes = sum(one.stat().st_size for one in self.files)
-        self.room_bytes = min(limits.EXPANDED_BYTES, SMALL_ENOUGH_BYTES + packed_bytes * limits.EXPANSION_RATIO)
+        self.room_bytes = _room_for(sum(one.stat().st_size for one in self.files))
         self.opened = 0
         # The share of the import that lies before the current document, and the share that is in it.
         self.before, self.share = 0.0, 1.0
@@ -66,8 +70,8 @@ class Unpacker:
             magic = content.read(4)
         try:
             if magic.startswith(GZIP):
-                with gzip.open(path) as content:
-                    yield from self._expand(content, name, depth)
+                with path.open("rb") as packed, gzip.open(packed) as content:
+                    yield from self._expand(content, name, depth, packed.tell)
             elif magic == ZIP:
                 yield from self._open_zip(path, name, depth)
             elif magic == OLD_EXCEL:
@@ -87,7 +91,7 @@ class Unpacker:
     def _open_zip(self, path: Path, name: str, depth: int) -> Iterator[Document]:
         with zipfile.ZipFile(path) as archive:
             members = [one for one in archive.infolist() if not one.is_dir() and "__MACOSX" not in one.filename]
-            self._check_room(sum(member.file_size for member in members))
+            self._check_room(sum(member.file_size for member in members), self.room_bytes)
             if any(member.flag_bits & 1 for member in members):
                 raise Refusal(f"{name} is protected by a password. Send it without one.")
             if WORKBOOK_PARTS.intersection(archive.namelist()):
@@ -98,18 +102,21 @@ class Unpacker:
             for number, member in enumerate(sorted(members, key=lambda member: member.filename)):
                 self.before, self.share = before + number * share, share
                 with archive.open(member) as content:
-                    yield from self._expand(content, member.filename, depth)
+                    yield from self._expand(content, member.filename, depth, partial(int, member.compress_size))
 
-    def _expand(self, content: IO[bytes] | io.BufferedIOBase, name: str, depth: int) -> Iterator[Document]:
+    def _expand(
+        self, content: IO[bytes] | io.BufferedIOBase, name: str, depth: int, packed_bytes: Callable[[], int]
+    ) -> Iterator[Document]:
         with tempfile.NamedTemporaryFile(dir=self.scratch) as copy:
             while block := content.read(limits.MIB):
-                self._check_room(len(block))
+                self._check_room(len(block), self.room_bytes)
+                self._check_room(copy.tell(), _room_for(packed_bytes()))
                 self.room_bytes -= copy.write(block)
             copy.flush()
             yield from self._open(Path(copy.name), name, depth + 1)
 
-    def _check_room(self, wanted_bytes: int) -> None:
-        if wanted_bytes > self.room_bytes:
+    def _check_room(self, wanted_bytes: int, room_bytes: int) -> None:
+        if wanted_bytes > room_bytes:
             raise TooLarge(
                 f"{self.name} expands past the limit of {limits.EXPANDED_BYTES // limits.MIB:,} MiB, "
                 f"or {limits.EXPANSION_RATIO} times its own size."

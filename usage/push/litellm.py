@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from common import limits
-from common.api import TOO_DEEP
+from common.api import TOO_DEEP, check_density
 from common.errors import Refusal, TooLarge
 from usage.records import UsageRecord, from_inclusive, make_labels, make_record
 from usage.replies import tokens_of
@@ -42,8 +42,7 @@ BATCH = msgspec.json.Decoder(list[Payload] | Payload)
 
 def decode_batch(body: bytes) -> list[Payload]:
     """An array, one payload, or one on each line: LiteLLM labels all three as JSON."""
-    if body.count(b"{") > len(body) // 20 + limits.EVENTS_PER_REQUEST:
-        raise TooLarge(f"A request holds at most {limits.EVENTS_PER_REQUEST:,} payloads.")
+    check_density(body)
     try:
         found = BATCH.decode_lines(body)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:

@@ -7,6 +7,7 @@ from google.protobuf.message import DecodeError
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from common import limits
+from common.api import check_density
 from common.errors import Refusal, TooLarge
 from usage.records import UsageRecord, from_inclusive, make_labels, make_record
 from usage.values import BadValue, Skip, counted, first, section, sections
@@ -39,6 +40,8 @@ OPERATION, KIND, RESPONSE_ID, SERVICE = (
 WANTED = {*INPUT, *OUTPUT, *CACHE_READ, *CACHE_WRITE, *MODEL, *PROVIDER, *USER, OPERATION, KIND, RESPONSE_ID, SERVICE}
 MODEL_OPERATIONS = (None, "chat", "text_completion", "generate_content", "embeddings")
 MODEL_KINDS = (None, "LLM", "EMBEDDING")
+# In protobuf, the bytes that open a span, an attribute, an event and a link.
+SPAN_PART_TAGS = b"\x12\x4a\x5a\x6a"
 ROLL_UP = "an agent or tool span that repeats its children's usage"
 
 
@@ -60,6 +63,7 @@ def _protobuf_attributes(attributes: Any) -> dict[str, Any]:
 
 
 def protobuf_spans(body: bytes) -> Iterator[Span]:
+    check_density(body, SPAN_PART_TAGS)
     try:
         request = ExportTraceServiceRequest.FromString(body)
     except DecodeError:

@@ -1,0 +1,42 @@
+from playwright.sync_api import expect
+
+PASSWORD = "a long enough phrase"
+
+
+def follow(page, *names):
+    for name in names:
+        page.get_by_role("link", name=name, exact=True).first.click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).first.click()
+
+
+def fill(page, **fields):
+    for name, value in fields.items():
+        field = page.locator(f"form [name={name}]").first
+        field.select_option(value) if field.evaluate("node => node.tagName") == "SELECT" else field.fill(str(value))
+
+
+def sees(page, *texts):
+    for text in texts:
+        expect(page.locator("body")).to_contain_text(text)
+
+
+def download(page, name):
+    with page.expect_download() as started:
+        follow(page, name)
+    return started.value.path()
+
+
+def create_first_account(page):
+    page.get_by_label("Organisation name").fill("Acme")
+    page.get_by_label("Your e-mail address").fill("lead@example.com")
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Create account")
+
+
+def upload(page, content):
+    follow(page, "Upload a file")
+    page.get_by_label("File").set_input_files({"name": "usage.csv", "mimeType": "text/csv", "buffer": content.encode()})
+    press(page, "Import")

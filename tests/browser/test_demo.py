@@ -1,0 +1,107 @@
+"""Every page, with the demo's data."""
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.browser.steps import follow, sees, upload
+from tests.support.deployment import month
+
+pytestmark = pytest.mark.system
+OURS = (
+    *("", "?stack=model&interval=week&project=search", "?project=nothing", "by/user/", "explain/?model=o3", "why/"),
+    *("savings/", "compare/", "budgets/", "sources/", "sources/1/", "sources/connect/", "sources/send/", "upload/"),
+    *("imports/1/", "coverage/", "invoices/", "overlaps/", "models/?name=crm-summary-prod&model=gpt-4o", "receipts/"),
+    *("receipts/10/", "receipts/14/", f"periods/{month(1):%Y-%m}/", "reports/", f"reports/{month(13):%Y-%m}/"),
+    *("removals/", "departments/", "settings/", "settings/team/", "settings/keys/", "settings/erase/"),
+    "settings/activity/",
+)
+SIGNED_IN = (
+    *(f"/o/demo/{path}" for path in OURS),
+    *("/organisations/new/", "/accounts/password/set/", "/accounts/2fa/", "/accounts/logout/"),
+)
+PUBLIC = (
+    *("/methodology/", "/methodology/v1.3/calculator/", "/methodology/v1.3-demo/changes/", "/verify/", "/api/docs/"),
+    *("/accounts/login/", "/accounts/password/reset/", "/nothing-here/"),
+)
+
+
+def visits(demo, open_page, **options):
+    for start, paths in ((demo.link(), SIGNED_IN), (f"{demo.url}/verify/", PUBLIC)):
+        page = open_page(start, expected_status=404, **options)
+        for path in paths:
+            assert page.goto(path).status == (404 if path == "/nothing-here/" else 200), path
+            if page.locator(".chart").count():
+                expect(page.locator(".chart .main-svg").first).to_be_visible()
+            yield page
+
+
+def violations(page):
+    found = Axe().run(page).response["violations"]
+    return [f"{page.url}: {one['id']} at {one['nodes'][0]['html'][:120]}" for one in found]
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_axe_finds_no_violation(demo, open_page, theme):
+    assert [one for page in visits(demo, open_page, color_scheme=theme) for one in violations(page)] == []
+
+
+def test_no_page_is_wider_than_a_phone(demo, open_page):
+    pages = visits(demo, open_page, viewport={"width": 360, "height": 740})
+    assert [page.url for page in pages if page.evaluate("document.documentElement.scrollWidth") > 360] == []
+
+
+@pytest.mark.parametrize("theme", ["light", "dark"])
+def test_axe_finds_no_violation_on_the_way_in(demo, open_page, theme):
+    page = open_page(demo.link(), color_scheme=theme)
+    page.goto("/organisations/new/")
+    page.get_by_label("Organisation name").fill("Empty")
+    page.keyboard.press("Enter")
+    sees(page, "No usage yet")
+    found = violations(page)
+    upload(page, "Wann,Was,Rein\n2026-03-05,o3,7\n")
+    sees(page, "Which column holds what")
+    assert found + violations(page) == []
+
+
+def test_filters_back_and_a_pasted_url_agree(demo, open_page):
+    page = open_page(demo.link())
+    page.goto("/o/demo/")
+    figure = page.locator(".figure")
+    everything = figure.inner_text()
+    follow(page, "coding-agents")
+    sees(page, "Project is coding-agents")
+    one_project = figure.inner_text()
+    follow(page, "Layer 2", "Week", "claude-haiku-4-5")
+    sees(page, "Layer 2 · facility operational", "Model is claude-haiku-4-5", "Week of")
+    assert len({everything, one_project, figure.inner_text()}) == 3
+
+    pasted = open_page(demo.link())
+    pasted.goto(page.url)
+    expect(pasted.locator(".figure")).to_have_text(figure.inner_text())
+    for _ in range(3):
+        page.go_back()
+    expect(figure).to_have_text(one_project)
+    page.get_by_role("link", name="Remove this filter").click()
+    expect(figure).to_have_text(everything)
+
+
+def test_a_closed_month_on_the_chart_leads_to_its_receipt(demo, open_page):
+    page = open_page(demo.link())
+    page.goto("/o/demo/?range=all")
+    page.locator(".chart").get_by_text("№3", exact=True).click(force=True)
+    sees(page, "Receipt 3 ·")
+
+
+def test_the_demo_shows_each_feature_and_is_labelled_as_sample_data(demo, open_page):
+    page = open_page(demo.link())
+    for path, text in {
+        "invoices/": "ChatGPT Enterprise",
+        "overlaps/": "gateway is part of openai-export",
+        "models/": "crm-summary-prod",
+        "receipts/": "Restated",
+        "reports/": "Issued",
+    }.items():
+        page.goto(f"/o/demo/{path}")
+        sees(page, text, "Sample data")
+    assert demo.run("verify_chain", "demo").startswith("OK: 14")
