@@ -9,6 +9,7 @@ from carbon_site.api_docs import api_docs
 # The admin's own form would bypass allauth's rate limits and second factor.
 admin.site.login = secure_admin_login(admin.site.login)  # type: ignore[method-assign]
 admin.site.site_header = admin.site.site_title = "Carbon Receipts admin"
+admin.site.enable_nav_sidebar = False  # the factor tables need the width
 admin.site.index_title = "Factors and accounts"
 
 handler400, handler403 = errors.bad_request, errors.forbidden

@@ -44,21 +44,21 @@ def statement_pdf(books: Books, span: Span, label: str, name: str) -> bytes:
             mass(figures["total_kg"]),
             mass_range(figures["low_kg"], figures["high_kg"]),
             cited["number"],
-            cited["factor_version"],
             cited["pack_sha256"],
         )
         for month, figures in by_month.items()
         for cited in [cite(books.receipts[month])]
     ]
-    header = ("Month", "CO₂e", "Range of Layer 3", "Receipt", "Factors", "SHA-256 of the receipt's audit pack")
+    header = ("Month", "CO₂e", "Range of Layer 3", "Receipt", "SHA-256 of the receipt's audit pack")
     subtitle = f"{SUBJECTS[label].lower()} statement, {span.start:%B %Y} to {span.last:%B %Y}"
+    subtitle += f" · factors {', '.join(books.versions(span))}"
     story = [
         *opening(describe_organisation(books.organisation), name, subtitle, totals),
         *sections.layers(totals),
         *sections.usage(totals),
         *section(
             "Months",
-            table(header, rows, (1.2, 1.2, 2.1, 1.1, 1.1, 7.5), ("cell", "number", "number", "number", "cell", "hash")),
+            table(header, rows, (1.3, 1.4, 2.4, 1.3, 6.6), ("cell", "number", "number", "number", "hash")),
         ),
         text(
             "This is your share of the signed receipts above. The figures are estimates from token counts, not meter"

@@ -13,6 +13,7 @@ function draw() {
     const { data, layout } = JSON.parse(document.getElementById(chart.dataset.figure).textContent, resolved);
     if (chart.clientWidth < 560) {
       delete layout.xaxis.dtick;
+      data.forEach((trace) => trace.type === "bar" && (trace.marker.line.width = 0));
       layout.annotations?.forEach((mark) => (mark.text = mark.text.replace("№", "")));
     }
     Plotly.react(chart, data, layout, { responsive: true, displayModeBar: false, showSendToCloud: false });

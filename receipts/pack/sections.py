@@ -27,19 +27,25 @@ def usage(totals: Figures) -> list[Any]:
     return section("Usage", table([*CLASS_TITLES.values(), "Known requests", "Energy"], [row], [1] * 6, ["number"] * 6))
 
 
+def _range(row: Figures) -> str:
+    if row["spend_kg"] and not row["co2e_kg"]:
+        return "from spend"
+    return mass_range(row["low_kg"], row["high_kg"]) + (" + spend" if row["spend_kg"] else "")
+
+
 def breakdown(title: str, rows: list[Figures], shown: int = SHOWN_ROWS) -> list[Any]:
     cells = [
         (
             row["key"] or "(none)",
             count(counts_in(row).tokens),
-            mass_range(row["low_kg"], row["high_kg"]),
+            _range(row),
             mass(row["total_kg"]),
         )
         for row in rows[:shown]
     ]
     if rest := rows[shown:]:
         cells.append((f"{len(rest):,} more", "", "", mass(sum(row["total_kg"] for row in rest))))
-    return section(title, table(("", "Tokens", "Range of Layer 3", "CO₂e"), cells, (5, 2, 3, 2))) if rows else []
+    return section(title, table(("", "Tokens", "Range of Layer 3", "CO₂e"), cells, (5, 2, 4, 2))) if rows else []
 
 
 def cross_checks(checks: list[dict[str, Any]]) -> list[Any]:

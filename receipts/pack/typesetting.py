@@ -80,7 +80,14 @@ def table(
         ("VALIGN", (0, 0), (-1, -1), "TOP"),
         ("LEFTPADDING", (0, 0), (0, -1), 0),
     ]
-    return Table([labels, *cells], [WIDTH * share / sum(shares) for share in shares], repeatRows=1, style=rules)
+    return Table(
+        [labels, *cells],
+        [WIDTH * share / sum(shares) for share in shares],
+        repeatRows=1,
+        style=rules,
+        spaceAfter=5,
+        hAlign="LEFT",
+    )
 
 
 def section(heading: str, *content: Any) -> list[Any]:
@@ -102,7 +109,7 @@ def opening(organisation: dict[str, Any], title: str, subtitle: str, totals: Fig
         text(title, "title"),
         text(f"{organisation['name']} · {subtitle}", "muted"),
         Spacer(1, 10),
-        Table(box, [WIDTH], style=[("BACKGROUND", (0, 0), (-1, -1), TINT), *padding]),
+        Table(box, [WIDTH], style=[("BACKGROUND", (0, 0), (-1, -1), TINT), *padding], hAlign="LEFT"),
     ]
 
 
