@@ -21,8 +21,11 @@ def _chat(usage: Fields) -> Tokens:
         usage, "cache_creation_input_tokens"
     )
     output = counted(totals, "completion_tokens") or counted(usage, "completion_tokens")
+    total = counted(usage, "total_tokens")
+    if usage.get("prompt_tokens") is None:
+        all_input = max(all_input, total - output)
     # Gemini's compatible endpoint shows thinking only in the total.
-    return from_inclusive(all_input, read, written, max(output, counted(usage, "total_tokens") - all_input))
+    return from_inclusive(all_input, read, written, max(output, total - all_input))
 
 
 def _responses(usage: Fields) -> Tokens:

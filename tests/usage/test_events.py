@@ -90,6 +90,7 @@ def test_counts_pass_32_bits_and_floats_without_loss(acme):
             {"promptTokenCount": 9, "candidatesTokenCount": 50, "thoughtsTokenCount": 20, "totalTokenCount": 59},
             (9, 0, 0, 50),
         ),
+        ({"prompt_tokens": None, "completion_tokens": 5, "total_tokens": 105}, (100, 0, 0, 5)),
         ({"input_tokens": 100, "cache_read_input_tokens": 60, "output_tokens": 5}, (100, 60, 0, 5)),
         ({"input_tokens": 100, "input_tokens_details": {"cached_tokens": 60}, "output_tokens": 5}, (40, 60, 0, 5)),
     ],

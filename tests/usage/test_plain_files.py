@@ -15,10 +15,16 @@ CLEAN = "date,model,project,input_tokens,output_tokens\n2026-03-05,gpt-4o,café,
 HEADER = ["date", "model", "project", "input_tokens", "output_tokens"]
 
 
-def workbook():
+def workbook(last_count=30):
     book, target = openpyxl.Workbook(), io.BytesIO()
     first, second = (datetime.fromisoformat(day) for day in ("2026-03-05", "2026-03-25"))
-    for row in (["AI usage"], [], HEADER, [first, "gpt-4o", "café", 750000, 250000], [second, "o3", "b", 1200.0, 30]):
+    for row in (
+        ["AI usage"],
+        [],
+        HEADER,
+        [first, "gpt-4o", "café", 750000, 250000],
+        [second, "o3", "b", 1200.0, last_count],
+    ):
         book.active.append(row)
     book.save(target)
     return target.getvalue()
@@ -44,6 +50,7 @@ SAVED = {
     "letter case": CLEAN.replace(",".join(HEADER), "DATE, Model ,Project,Input Tokens,OutputTokens"),
     "other names": CLEAN.replace("input_tokens,output_tokens", "ContextTokens,completion_tokens"),
     "title": f"Token usage by model, March\n\n{CLEAN}",
+    "pasted from a chat": f"```csv\n{CLEAN}```\n",
     "blank rows": CLEAN.replace("\n", "\n,,,,\n\n"),
     "totals row": f"{CLEAN}Total,,,751200,250030\n",
     "unlabelled totals row": f"{CLEAN},,,751200,250030\n",
@@ -100,6 +107,7 @@ def test_an_ambiguous_file_asks_and_names_the_cause(acme, content, cause, answer
         ("2026-03-06,o3,b,-5,1", "row 4, input_tokens: is negative"),
         ("2026-03-06,o3,b,5,1.5", "row 4, output_tokens: is not a whole number"),
         ("2026-03-06,o3,b,many,1", "row 4, input_tokens: is not a number"),
+        ("2026-03-06,o3,b,NaN,1", "row 4, input_tokens: says that the count is unknown"),
         ("2026-02-30,o3,b,5,1", "row 4, date: is not a real date"),
         ("2026-03-06,,b,5,1", "row 4, model: is missing"),
         ("2026-03-06,o3,b\0,5,1", "row 4, project: holds a NUL"),
@@ -117,6 +125,10 @@ def test_a_bad_row_stops_the_file_unless_the_user_skips_it(acme, tmp_path, row, 
         "import_usage", "acme", path, "--skip-rejected"
     )
     assert acme.counts().output == 250_030
+
+
+def test_a_spreadsheet_error_is_not_read_as_zero(acme):
+    assert "row 5, output_tokens: is not a number" in acme.upload(workbook("#REF!"))["error"]
 
 
 def test_rejected_rows_download_without_their_text(acme):

@@ -98,6 +98,7 @@ def test_a_codex_fork_that_replays_its_parent_adds_nothing(acme):
         ("start_time,end_time,start_time_iso,end_time_iso,amount_value\n1,2,a,b,3\n", "OpenAI's cost export"),
         ("usage_date_utc,model,token_type,cost_usd\n2026-03-05,m,input,3\n", "Anthropic's cost export"),
         ("Date,User,Kind,Max Mode,Model,Tokens,Cost ($)\n2026-03-05,You,x,No,auto,5,0\n", "no split"),
+        ('// exported\n{"model": "o3"}', "other text above it"),
         ("", "is empty"),
         (b"PK\x03\x04 cut short", "damaged"),
     ],

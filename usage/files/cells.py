@@ -13,7 +13,8 @@ from usage.files.options import Question
 from usage.files.tables import Row, Table
 from usage.values import BadValue
 
-BLANKS = {"", "-", "–", "—", "n/a", "na", "null", "none", "nan"}
+UNKNOWNS = {"n/a", "na", "nan"}
+BLANKS = {"", "-", "–", "—", "null", "none", *UNKNOWNS}
 GROUPING_SPACE = re.compile(r"(?<=\d)[\s'’_](?=\d{3}(?!\d))")
 ONE_GROUP = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
 WRITTEN_NUMBER = {
@@ -36,6 +37,8 @@ class Cells:
         cell = row.get(name)
         if type(cell) is str and cell.isdigit() and len(cell) < 13 and cell.isascii():
             return int(cell)
+        if type(cell) is str and cell.strip().lower() in UNKNOWNS:
+            raise BadValue(self.table.title(name), "says that the count is unknown. If there were none, write 0")
         return values.count(self.number(row, name), self.table.title(name))
 
     def number(self, row: Row, name: str) -> Any:

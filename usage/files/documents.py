@@ -1,6 +1,7 @@
 """One text file or worksheet, as JSON objects or as rows of cells."""
 
 import csv
+import re
 from collections.abc import Iterator
 from functools import cached_property, partial
 from itertools import chain, islice
@@ -75,6 +76,10 @@ class Document:
     @cached_property
     def is_json(self) -> bool:
         return bool(self._first_lines) and self._first_lines[0].lstrip().startswith(("{", "["))
+
+    @property
+    def is_json_below_a_remark(self) -> bool:
+        return not self.is_json and any(re.match(r"\s*(\{|\[\s*(\{|$))", line) for line in self._first_lines)
 
     @cached_property
     def _whole(self) -> list[Any] | None:

@@ -114,7 +114,7 @@ class Table:
         lead = str(filled[0]).strip()
         if TOTALS_LABEL.match(lead) and not any(HAS_DATE.search(str(cell)) for cell in filled[1:]):
             return Skip("a totals row")
-        if (lead.startswith("#") and not lead[1:2].isdigit()) or (
+        if (lead.startswith(("#", "```")) and not lead[1:2].isdigit()) or (
             len(filled) == 1 and " " in lead and len(self.names) > 1
         ):
             return Skip("a note")

@@ -127,7 +127,9 @@ class Unpacker:
             workbook = CalamineWorkbook.from_filelike(content)
         visible = [sheet.name for sheet in workbook.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         for title in visible:
-            if cells := workbook.get_sheet_by_name(title, load_merged_cells=False).to_python(skip_empty_area=False):
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
+            # An error such as #REF! would otherwise read as a blank, and so as zero.
+            if cells := sheet.to_python(skip_empty_area=False, preserve_errors=True):
                 yield Document(f"{name}, sheet {title}" if len(visible) > 1 else name, self.options, cells=cells)
 
 

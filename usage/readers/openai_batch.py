@@ -10,7 +10,7 @@ from usage.values import Skip, section
 def read(table: Table) -> Results:
     def convert(line: Fields) -> list[UsageRecord]:
         response = section(line, "response")
-        reply = find_reply(response) if response.get("status_code") == 200 else None
+        reply = find_reply(response) if str(response.get("status_code")) == "200" else None
         if reply is None:
             raise Skip("a failed call")
         # An embedding's reply has neither an id nor a time.

@@ -12,7 +12,9 @@ def refuse_wrong_file(table: Table) -> None:
     results = [
         result for item in document.sample if isinstance(item.get("results"), list) for result in item["results"]
     ]
-    if not table.names:
+    if document.is_json_below_a_remark:
+        cause = "is JSON with other text above it, such as a comment or a code fence. Remove that text."
+    elif not table.names:
         cause = "is empty."
     elif table.has("starttime", "amountvalue"):
         cause = COST_EXPORT.format("OpenAI")
