@@ -27,16 +27,27 @@ def execute(sql: str, params: Sequence[Any] | None = None) -> None:
         cursor.execute(sql, params)
 
 
-def among(column: str, values: Sequence[Any]) -> tuple[str, str]:
-    """A condition, and its one parameter, that a column is among any number of integers or texts."""
+def among(column: str, values: Sequence[int]) -> tuple[str, str]:
+    """A condition, and its one parameter, that a column is among any number of integers."""
     encoded = msgspec.json.encode(values).decode()
-    if not on_postgres():
-        return f"{column} IN (SELECT value FROM json_each(%s))", encoded
-    if isinstance(values[0], int):  # as a constant array, which PostgreSQL hashes
+    if on_postgres():  # as a constant array, which PostgreSQL hashes
         return f"{column} = ANY(%s::bigint[])", f"{{{encoded[1:-1]}}}"
-    if len(values) == 1:
-        return f"{column} = %s", values[0]
-    return f"{column} = ANY(ARRAY(SELECT json_array_elements_text(%s::json)))", encoded
+    return f"{column} IN (SELECT value FROM json_each(%s))", encoded
+
+
+def keyed(table: str, prefix: str, column: str, keys: Sequence[str]) -> tuple[str, str]:
+    """A FROM clause, and its one parameter, for the rows whose unique key is `prefix` and one of these texts.
+
+    PostgreSQL looks each up by itself. Given a list, it would scan all of a source that its statistics lack.
+    """
+    if len(keys) == 1:
+        return f"FROM {table} WHERE {prefix} AND {column} = %s", keys[0]
+    if on_postgres():
+        row = f"SELECT ctid FROM {table} WHERE {prefix} AND {column} = wanted"
+        condition = f"ctid = ANY(ARRAY(SELECT ({row}) FROM json_array_elements_text(%s::json) wanted))"
+    else:
+        condition = f"{prefix} AND {column} IN (SELECT value FROM json_each(%s))"
+    return f"FROM {table} WHERE {condition}", msgspec.json.encode(keys).decode()
 
 
 @contextmanager

@@ -462,13 +462,9 @@ class Migration(migrations.Migration):
                 condition=models.Q(("deleted_at", None)), fields=("organisation", "name"), name="one_source_per_name"
             ),
         ),
-        migrations.AddIndex(
-            model_name="series",
-            index=models.Index(fields=["source", "level"], name="usage_serie_source__46eea0_idx"),
-        ),
         migrations.AddConstraint(
             model_name="series",
-            constraint=models.UniqueConstraint(fields=("source", "digest"), name="one_series"),
+            constraint=models.UniqueConstraint(fields=("source", "level", "digest"), name="one_series"),
         ),
         migrations.AddConstraint(
             model_name="invoice",

@@ -30,8 +30,7 @@ class Series(models.Model):
     counts_requests = models.SmallIntegerField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["source", "digest"], name="one_series")]
-        indexes = [models.Index(fields=["source", "level"])]
+        constraints = [models.UniqueConstraint(fields=["source", "level", "digest"], name="one_series")]
 
 
 class Counted(models.Model):

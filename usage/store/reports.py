@@ -26,7 +26,7 @@ class ReportedDay:
     def __init__(self, writer: Writer, report: str, day: int, records: Sequence[UsageRecord]) -> None:
         self.writer, self.day = writer, day
         prefix = f"{TOTAL}{report}{SEPARATOR}{day}{SEPARATOR}"
-        stored = writer.entries("key > %s AND key < %s", [prefix, f"{prefix}~"])
+        stored = writer.stored_under(prefix)
         ids = writer.series.ids({record.labels for record in records})
         self.known = writer.series.describe([*ids.values(), *(row[SERIES] for row in stored)])
         self.stored: dict[str, dict[str, EntryRow]] = defaultdict(dict)

@@ -9,7 +9,7 @@ import msgspec
 from django.db import transaction
 
 from common.bulk import insert_rows
-from common.database import among, fetch
+from common.database import among, fetch, keyed
 from usage.models import Series
 from usage.privacy import protect
 from usage.records import Labels
@@ -89,7 +89,7 @@ class SeriesIndex:
             hashlib.blake2b(msgspec.msgpack.encode((level.value, labels)), digest_size=16).hexdigest(): labels
             for labels in parents
         }
-        ids = self._stored(list(digests))
+        ids = self._stored(level, list(digests))
         if new := [digest for digest in digests if digest not in ids]:
             columns = ("source_id", "level", "digest", "route_id", "project_series_id", *LABEL_COLUMNS)
             rows = [
@@ -98,10 +98,11 @@ class SeriesIndex:
                 for labels in [digests[digest]]
             ]
             insert_rows("usage_series", columns, rows)
-            ids |= self._stored(new)
+            ids |= self._stored(level, new)
         return {labels: ids[digest] for digest, labels in digests.items()}
 
-    def _stored(self, digests: list[str]) -> dict[str, int]:
-        condition, parameter = among("digest", digests)
-        sql = f"SELECT digest, id FROM usage_series WHERE source_id = %s AND {condition}"
-        return dict(fetch(sql, [self.source_id, parameter]))
+    def _stored(self, level: Series.Level, digests: list[str]) -> dict[str, int]:
+        rows, parameter = keyed(
+            "usage_series", f"source_id = {self.source_id:d} AND level = {level:d}", "digest", digests
+        )
+        return dict(fetch(f"SELECT digest, id {rows}", [parameter]))

@@ -16,13 +16,14 @@ from django.utils import timezone
 from common import limits
 from common.bulk import insert_columns, insert_rows
 from common.counts import COUNT_NAMES
-from common.database import among, execute, fetch
+from common.database import execute, fetch, keyed
 from common.errors import Conflict, Refusal
 from usage.records import UsageRecord
 from usage.store.rollups import Integers, roll_up
 from usage.store.series import SeriesIndex
 
 ENTRY_COLUMNS = ("key", "series_id", "day", *COUNT_NAMES, "import_id")
+SELECT_ENTRY = f"SELECT {', '.join(ENTRY_COLUMNS)}"
 EntryRow = tuple[Any, ...]
 KEY, SERIES, DAY, IMPORT = 0, 1, 2, 8
 CONTENT, COUNTS, TOKENS = slice(1, 8), slice(3, 8), slice(4, 8)
@@ -62,13 +63,16 @@ class Writer:
     def __init__(self, source_id: int, import_id: int, series: SeriesIndex) -> None:
         self.source_id, self.import_id, self.series = source_id, import_id, series
 
-    def entries(self, condition: str, parameters: Sequence[Any]) -> list[EntryRow]:
-        sql = f"SELECT {', '.join(ENTRY_COLUMNS)} FROM usage_entry WHERE source_id = %s AND {condition}"
-        return fetch(sql, [self.source_id, *parameters])
+    def _with_keys(self, keys: list[str]) -> tuple[str, str]:
+        return keyed("usage_entry", f"source_id = {self.source_id:d}", "key", keys)
 
     def stored(self, keys: list[str]) -> dict[str, EntryRow]:
-        condition, parameter = among("key", keys)
-        return {row[KEY]: row for row in self.entries(condition, [parameter])}
+        rows, parameter = self._with_keys(keys)
+        return {row[KEY]: row for row in fetch(f"{SELECT_ENTRY} {rows}", [parameter])}
+
+    def stored_under(self, prefix: str) -> list[EntryRow]:
+        sql = f"{SELECT_ENTRY} FROM usage_entry WHERE source_id = %s AND key > %s AND key < %s"
+        return fetch(sql, [self.source_id, prefix, f"{prefix}~"])
 
     def record(
         self, records: Sequence[UsageRecord], merge: Merge = Merge.CONFLICT, *, dry_run: bool = False
@@ -110,8 +114,8 @@ class Writer:
     def swap(self, removed: Sequence[EntryRow], added: Sequence[EntryRow]) -> None:
         """Takes entries out and puts others in, and moves the totals by the difference."""
         if removed:
-            condition, parameter = among("key", [row[KEY] for row in removed])
-            execute(f"DELETE FROM usage_entry WHERE source_id = %s AND {condition}", [self.source_id, parameter])
+            rows, parameter = self._with_keys([row[KEY] for row in removed])
+            execute(f"DELETE {rows}", [parameter])
         if self.import_id:
             displaced = [row for row in removed if row[IMPORT] != self.import_id]
             insert_rows(
