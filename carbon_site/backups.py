@@ -19,9 +19,11 @@ from common.database import execute, job_lock, snapshot
 from common.errors import Refusal
 from common.schema import prepare_database
 from receipts import signing
+from receipts.models import Pack
+from usage.models import Chunk
 
 FORMAT = 1
-PLAIN_FIELDS = (models.IntegerField, models.TextField)
+PLAIN_FIELDS = (models.IntegerField, models.TextField, models.BinaryField)
 
 
 class Manifest(msgspec.Struct):
@@ -40,7 +42,7 @@ def _tables(registry: Any) -> dict[str, type[models.Model]]:
 
 def _batches(model: type[models.Model]) -> Iterator[list[tuple[Any, ...]]]:
     fields = model._meta.concrete_fields
-    size = 5 if any(isinstance(field, models.BinaryField) for field in fields) else 20_000
+    size = 5 if model in (Pack, Chunk) else 10_000
     rows = model._base_manager.values_list(*(field.attname for field in fields)).iterator(chunk_size=size)
     return iter(lambda: list(islice(rows, size)), [])
 

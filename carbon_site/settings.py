@@ -114,7 +114,12 @@ if DATABASE_URL:
         raise ValueError("DATABASE_URL must start with postgres://. Leave it unset for SQLite.")
     _database = dict(dj_database_url.parse(DATABASE_URL))
     # Compiling a query costs more than any of ours saves by it.
-    _database["OPTIONS"] = {"connect_timeout": 5, "options": "-c jit=off", **_database.get("OPTIONS", {})}
+    _database["OPTIONS"] = {
+        "connect_timeout": 5,
+        "options": "-c jit=off",
+        "prepare_threshold": 2,
+        **_database.get("OPTIONS", {}),
+    }
 else:
     _database = {
         "ENGINE": "django.db.backends.sqlite3",

@@ -1,7 +1,8 @@
-"""Inserting many rows of integers and texts, a column at a time."""
+"""Moving many integers, texts and bytes to and from the database, a column at a time."""
 
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import msgspec
@@ -11,28 +12,67 @@ from django.db import connection
 from numpy.typing import NDArray
 from psycopg.adapt import Dumper
 
-from common.database import on_postgres
+from common.database import fetch, keyed, on_postgres
 
 Column = Sequence[Any] | NDArray[np.int64]
-FEW_ROWS = 5  # for these, arrays cost more to plan than they save
-BIGINT = psycopg.postgres.types["int8"]
+FEW_KEYS = 5
+BIGINT, BYTEA = psycopg.postgres.types["int8"], psycopg.postgres.types["bytea"]
 
 
-class BigintArray(bytes):
-    """PostgreSQL's binary form of an array: printing and parsing the digits would cost a third of the insert."""
-
-    @classmethod
-    def of(cls, column: Column) -> "BigintArray":
-        items = np.empty(len(column), [("size", ">i4"), ("value", ">i8")])
-        items["size"], items["value"] = 8, column
-        return cls(struct.pack(">5i", 1, 0, BIGINT.oid, len(column), 1) + items.tobytes())
+class Encoded(bytes):
+    """A value that is in PostgreSQL's binary form already. Printing and parsing it would cost a third of an insert."""
 
 
 class AsItIs(Dumper):
-    format, oid = psycopg.pq.Format.BINARY, BIGINT.array_oid
+    format = psycopg.pq.Format.BINARY
 
     def dump(self, obj: bytes) -> bytes:
         return obj
+
+
+def register_encoded(**sent: Any) -> None:
+    """For each new connection."""
+    if sent["connection"].vendor == "postgresql":
+        sent["connection"].connection.adapters.register_dumper(Encoded, AsItIs)
+
+
+def _array(oid: int, size: int, items: bytes) -> Encoded:
+    return Encoded(struct.pack(">5i", 1, 0, oid, size, 1) + items)
+
+
+def _as_rows(column: Column) -> tuple[str, Any]:
+    """A function that gives the column's values as rows, and its parameter."""
+    if isinstance(column[0], str):
+        return "json_array_elements_text(%s::json)", msgspec.json.encode(column).decode()
+    if isinstance(column[0], bytes):
+        sized = b"".join([part for value in column for part in (len(value).to_bytes(4), value)])
+        return "unnest(%b::bytea[])", _array(BYTEA.oid, len(column), sized)
+    items = np.empty(len(column), [("size", ">i4"), ("value", ">i8")])
+    items["size"], items["value"] = 8, column
+    return "unnest(%b::bigint[])", _array(BIGINT.oid, len(column), items.tobytes())
+
+
+@contextmanager
+def _binary_cursor() -> Iterator[psycopg.Cursor[Any]]:
+    connection.ensure_connection()
+    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
+        yield cursor
+
+
+def fetch_binary(sql: str, params: Sequence[Any] = (), *, is_small: bool = False) -> list[tuple[Any, ...]]:
+    """Like `fetch`, without sending bytes as hexadecimal.
+
+    Only a small query keeps its plan, since one made for an empty table stays until the table is next analysed.
+    """
+    if not on_postgres():
+        return fetch(sql, params)
+    with _binary_cursor() as cursor:
+        return cursor.execute(sql, params, binary=True, prepare=is_small).fetchall()
+
+
+def fetch_keyed(columns: str, table: str, prefix: str, column: str, keys: Sequence[Any]) -> list[tuple[Any, ...]]:
+    rows, parameter = keyed(table, prefix, column, keys)
+    return fetch_binary(f"SELECT {columns} {rows}", [parameter], is_small=len(keys) <= FEW_KEYS)
 
 
 def insert_columns(table: str, columns: Mapping[str, Column], on_conflict: str = "", **constants: int) -> None:
@@ -40,33 +80,18 @@ def insert_columns(table: str, columns: Mapping[str, Column], on_conflict: str =
     values = list(columns.values())
     if not len(values[0]):
         return
-    insert, fixed = f"INSERT INTO {table} ({', '.join([*constants, *columns])})", [f"{n:d}" for n in constants.values()]
-    if not on_postgres() or len(values[0]) <= FEW_ROWS:
-        rows = list(
-            zip(*(column.tolist() if isinstance(column, np.ndarray) else column for column in values), strict=True)
-        )
-        row = f"({', '.join([*fixed, *['%s'] * len(values)])})"
-        with connection.cursor() as cursor:
-            if on_postgres():
-                cursor.execute(
-                    f"{insert} VALUES {', '.join([row] * len(rows))} {on_conflict}",
-                    [cell for one in rows for cell in one],
-                )
-            else:
-                cursor.executemany(f"{insert} VALUES {row} {on_conflict}", rows)
+    insert = f"INSERT INTO {table} ({', '.join([*constants, *columns])})"
+    if on_postgres():
+        functions, parameters = zip(*map(_as_rows, values), strict=True)
+        selected = f"SELECT {'%s::bigint, ' * len(constants)}* FROM ROWS FROM ({', '.join(functions)})"
+        with _binary_cursor() as binary:
+            binary.execute(f"{insert} {selected} {on_conflict}", [*constants.values(), *parameters])
         return
-    is_text = [isinstance(column[0], str) for column in values]
-    sources = ", ".join("json_array_elements_text(%s::json)" if text else "unnest(%b)" for text in is_text)
-    parameters = [
-        msgspec.json.encode(column).decode() if text else BigintArray.of(column)
-        for column, text in zip(values, is_text, strict=True)
-    ]
+    rows = zip(*(column.tolist() if isinstance(column, np.ndarray) else column for column in values), strict=True)
+    row = ", ".join([*(f"{number:d}" for number in constants.values()), *["?"] * len(values)])
     connection.ensure_connection()
-    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as binary:
-        binary.adapters.register_dumper(BigintArray, AsItIs)
-        binary.execute(
-            f"{insert} SELECT {', '.join([*fixed, '*'])} FROM ROWS FROM ({sources}) {on_conflict}", parameters
-        )
+    with connection.wrap_database_errors:
+        connection.connection.executemany(f"{insert} VALUES ({row}) {on_conflict}", rows)
 
 
 def insert_rows(table: str, names: Sequence[str], rows: Sequence[Sequence[Any]], **constants: int) -> None:

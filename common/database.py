@@ -35,15 +35,16 @@ def among(column: str, values: Sequence[int]) -> tuple[str, str]:
     return f"{column} IN (SELECT value FROM json_each(%s))", encoded
 
 
-def keyed(table: str, prefix: str, column: str, keys: Sequence[str]) -> tuple[str, str]:
-    """A FROM clause, and its one parameter, for the rows whose unique key is `prefix` and one of these texts.
+def keyed(table: str, prefix: str, column: str, keys: Sequence[str] | Sequence[int]) -> tuple[str, Any]:
+    """A FROM clause, and its one parameter, for the rows whose unique key is `prefix` and one of these.
 
     PostgreSQL looks each up by itself. Given a list, it would scan all of a source that its statistics lack.
     """
     if len(keys) == 1:
         return f"FROM {table} WHERE {prefix} AND {column} = %s", keys[0]
     if on_postgres():
-        row = f"SELECT ctid FROM {table} WHERE {prefix} AND {column} = wanted"
+        kind = "text" if isinstance(keys[0], str) else "bigint"
+        row = f"SELECT ctid FROM {table} WHERE {prefix} AND {column} = wanted::{kind}"
         condition = f"ctid = ANY(ARRAY(SELECT ({row}) FROM json_array_elements_text(%s::json) wanted))"
     else:
         condition = f"{prefix} AND {column} IN (SELECT value FROM json_each(%s))"

@@ -163,13 +163,10 @@ class Ledger:
 
         series = self.series(level, user)
         groups = {series_id: group for series_id, use in series.items() if (group := number(use)) is not None}
-        is_all = len(groups) == len(series) and user is None
         pieces = [np.empty((0, 7), np.int64)]
         for piece, is_months in _pieces(span, grain):
             rollup, chosen = (MONTHLY[level], groups) if is_months else self._daily(level, groups)
-            pieces.append(
-                totals.sum_by_group(self.sources, rollup, piece, chosen, by_period=grain != "all", is_all=is_all)
-            )
+            pieces.append(totals.sum_by_group(rollup, piece, chosen, by_period=grain != "all"))
         pieces += self._corrections(span, level, groups, number, nest_open)
         rows = np.concatenate(pieces)
         periods = rows[:, 1] if grain == "day" else month_starts(rows[:, 1]) if grain == "month" else 0
@@ -193,18 +190,18 @@ class Ledger:
             if (group := number(Use._make((*self._routes[route_id][1][:7], *labels, "", "")[:9]))) is not None:
                 yield np.column_stack((np.full(len(days), group), days, remainder))
         cells: dict[tuple[int, int], int] = {}
+        place_of = {route_id: place for place, route_id in enumerate(settled)}
         wholes = {
-            series_id: cells.setdefault((route_id, group), len(cells))
+            series_id: cells.setdefault((place_of[route_id], group), len(cells))
             for series_id, group in groups.items()
             if (route_id := self._route_of.get(series_id, series_id)) in settled
         }
         rollup, chosen = self._daily(level, wholes)
-        source_ids = {one.route.source_id for one in settled.values()}
-        rows = totals.sum_by_group(source_ids, rollup, span, chosen, by_period=True, is_all=False)
-        route_ids, group_numbers = np.array(list(cells), np.int64).reshape(-1, 2)[rows[:, 0]].T
-        replaced = np.concatenate([route_id << PERIOD_BITS | one.days for route_id, one in settled.items()])
+        rows = totals.sum_by_group(rollup, span, chosen, by_period=True)
+        places, group_numbers = np.array(list(cells), np.int64).reshape(-1, 2)[rows[:, 0]].T
+        replaced = np.concatenate([place << PERIOD_BITS | one.days for place, one in enumerate(settled.values())])
         taken_out = np.column_stack((group_numbers, rows[:, 1], -rows[:, 2:]))
-        yield taken_out[np.isin(route_ids << PERIOD_BITS | rows[:, 1], replaced)]
+        yield taken_out[np.isin(places << PERIOD_BITS | rows[:, 1], replaced)]
 
     @cached_property
     def _contested(self) -> dict[str, list[Route]]:
@@ -222,7 +219,7 @@ class Ledger:
                 return {route_id: days[offset : offset + span.length] for route_id, days in daily.items()}
         ids = [route.id for routes in self._contested.values() for route in routes]
         places = {route_id: place for place, route_id in enumerate(ids)}
-        rows = totals.sum_by_group(self.sources, Rollup.ROUTE_DAY, span, places, by_period=True, is_all=False)
+        rows = totals.sum_by_group(Rollup.ROUTE_DAY, span, places, by_period=True)
         table = np.zeros((len(ids), span.length, 5), np.int64)
         table[rows[:, 0], rows[:, 1] - span.start.toordinal()] = rows[:, 2:]
         self._contested_days[span] = dict(zip(ids, table, strict=True))

@@ -8,7 +8,7 @@ from django.core.management import CommandError
 
 from common.database import execute
 from tests.support.company import command, event, text_of
-from usage.models import Entry, Total
+from usage.models import Entry, Totals
 from usage.tasks import sweep
 
 
@@ -104,7 +104,7 @@ def test_deleting_a_source_takes_only_its_usage(acme):
     assert acme.by("source") == {"events": 7}
     sweep()
     assert not Entry.objects.filter(source_id=1).exists()
-    assert not Total.objects.filter(source_id=1).exists()
+    assert not Totals.objects.filter(source_id=1).exists()
     assert acme.load(days(a=100))["counted"] == 1
 
 
@@ -123,6 +123,6 @@ def test_an_upload_whose_question_goes_unanswered_is_deleted(acme, clock, settin
 
 def test_the_check_finds_a_total_that_differs_from_its_calls(acme):
     acme.push(event())
-    execute("UPDATE usage_total SET output = output + 1 WHERE rollup = 0")
+    execute("UPDATE usage_entry SET output = output + 1")
     with pytest.raises(CommandError, match="acme/events"):
         command("check_totals")

@@ -4,7 +4,7 @@ from django.db.models import Q
 
 from common.database import fetch
 from usage.models import Displaced, Import
-from usage.store.writer import CHUNK_ROWS, ENTRY_COLUMNS, IMPORT, KEY, SELECT_ENTRY, EntryRow, writing
+from usage.store.writer import CHUNK_ROWS, ENTRY_COLUMNS, ENTRY_LIST, IMPORT, KEY, EntryRow, writing
 
 
 def is_latest(job: Import, *, ignoring: Import | None = None) -> bool:
@@ -19,7 +19,7 @@ def is_latest(job: Import, *, ignoring: Import | None = None) -> bool:
 
 def _remove_entries(job: Import, *, on_behalf_of: int) -> None:
     sql = (
-        f"{SELECT_ENTRY} FROM usage_entry WHERE source_id = %s AND import_id = %s AND key > %s "
+        f"SELECT {ENTRY_LIST} FROM usage_entry WHERE source_id = %s AND import_id = %s AND key > %s "
         f"ORDER BY key LIMIT {CHUNK_ROWS}"
     )
     for source in job.sources.filter(deleted_at=None):

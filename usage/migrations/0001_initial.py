@@ -10,7 +10,7 @@ class Migration(migrations.Migration):
     initial = True
 
     dependencies = [
-        ("accounts", "0001_initial"),
+        ("accounts", "0002_cache_table"),
     ]
 
     operations = [
@@ -57,6 +57,22 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Totals",
+            fields=[
+                (
+                    "pk",
+                    models.CompositePrimaryKey(
+                        "source_id", "block", blank=True, editable=False, primary_key=True, serialize=False
+                    ),
+                ),
+                ("source_id", models.BigIntegerField()),
+                ("block", models.BigIntegerField()),
+                ("width", models.SmallIntegerField()),
+                ("cells", models.BinaryField()),
+                ("changed_at", models.BigIntegerField(help_text="Unix seconds")),
+            ],
         ),
         migrations.CreateModel(
             name="Exclusion",
@@ -114,7 +130,7 @@ class Migration(migrations.Migration):
         migrations.CreateModel(
             name="Series",
             fields=[
-                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("id", models.BigIntegerField(primary_key=True, serialize=False)),
                 ("level", models.SmallIntegerField(choices=[(0, "Route"), (1, "Project"), (2, "User")])),
                 ("digest", models.CharField(max_length=32)),
                 ("route_id", models.BigIntegerField()),
@@ -345,48 +361,6 @@ class Migration(migrations.Migration):
             managers=[
                 ("everywhere", django.db.models.manager.Manager()),
             ],
-        ),
-        migrations.CreateModel(
-            name="Total",
-            fields=[
-                ("source_id", models.BigIntegerField()),
-                ("series_id", models.BigIntegerField()),
-                ("requests", models.BigIntegerField()),
-                ("uncached_input", models.BigIntegerField()),
-                ("cached_input", models.BigIntegerField()),
-                ("cache_creation", models.BigIntegerField()),
-                ("output", models.BigIntegerField()),
-                (
-                    "pk",
-                    models.CompositePrimaryKey(
-                        "source_id",
-                        "rollup",
-                        "period",
-                        "series_id",
-                        blank=True,
-                        editable=False,
-                        primary_key=True,
-                        serialize=False,
-                    ),
-                ),
-                ("rollup", models.SmallIntegerField()),
-                ("period", models.IntegerField()),
-                ("changed_at", models.BigIntegerField(help_text="Unix seconds")),
-            ],
-            options={
-                "constraints": [
-                    models.CheckConstraint(
-                        condition=models.Q(
-                            ("cache_creation__lte", 1000000000000000),
-                            ("cached_input__lte", 1000000000000000),
-                            ("output__lte", 1000000000000000),
-                            ("requests__lte", 1000000000000000),
-                            ("uncached_input__lte", 1000000000000000),
-                        ),
-                        name="total_within_limit",
-                    )
-                ],
-            },
         ),
         migrations.CreateModel(
             name="Alias",

@@ -1,6 +1,6 @@
 """How the two large tables are laid out, which Django's models cannot say.
 
-On SQLite, altering either table rebuilds it with a rowid. A later migration that does so must repeat this step.
+On SQLite, altering the entries' table rebuilds it with a rowid. A later migration that does so must repeat this step.
 """
 
 from typing import Any
@@ -10,15 +10,14 @@ from django.db import migrations
 
 def lay_out(apps: Any, editor: Any) -> None:
     if editor.connection.vendor == "postgresql":
-        # Keys compare as bytes, which is quicker and makes a prefix a range. Spare room lets totals update in place.
+        # Keys compare as bytes, which is quicker and makes a prefix a range.
         editor.execute('ALTER TABLE usage_entry ALTER COLUMN key TYPE text COLLATE "C"')
-        editor.execute("ALTER TABLE usage_total SET (fillfactor = 50)")
+        # Blocks stay uncompressed in their page, with room to be updated there.
+        editor.execute("ALTER TABLE usage_totals ALTER COLUMN cells SET STORAGE PLAIN, SET (fillfactor = 60)")
         return
-    for name in ("Entry", "Total"):
-        model = apps.get_model("usage", name)
-        create, parameters = editor.table_sql(model)
-        editor.execute(f"DROP TABLE {model._meta.db_table}")
-        editor.execute(f"{create} WITHOUT ROWID", parameters or None)
+    create, parameters = editor.table_sql(apps.get_model("usage", "Entry"))
+    editor.execute("DROP TABLE usage_entry")
+    editor.execute(f"{create} WITHOUT ROWID", parameters or None)
 
 
 class Migration(migrations.Migration):

@@ -1,7 +1,7 @@
 from usage.models.imports import Chunk, ColumnMapping, Import
 from usage.models.organising import Alias, DepartmentRule, Exclusion, Invoice
 from usage.models.sources import Connector, Relation, Source, Sync
-from usage.models.store import Displaced, Entry, Series, Total
+from usage.models.store import Displaced, Entry, Series, Totals
 
 __all__ = [
     "Alias",
@@ -18,5 +18,5 @@ __all__ = [
     "Series",
     "Source",
     "Sync",
-    "Total",
+    "Totals",
 ]

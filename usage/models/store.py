@@ -2,8 +2,6 @@
 
 from django.db import models
 
-from common import limits
-from common.counts import COUNT_NAMES
 from usage.models.sources import Source
 
 
@@ -15,6 +13,7 @@ class Series(models.Model):
         PROJECT = 1
         USER = 2
 
+    id = models.BigIntegerField(primary_key=True)  # see usage.store.rollups
     source = models.ForeignKey(Source, on_delete=models.CASCADE, related_name="series", db_index=False)
     level = models.SmallIntegerField(choices=Level)
     digest = models.CharField(max_length=32)
@@ -33,7 +32,7 @@ class Series(models.Model):
         constraints = [models.UniqueConstraint(fields=["source", "level", "digest"], name="one_series")]
 
 
-class Counted(models.Model):
+class Keyed(models.Model):
     source_id = models.BigIntegerField()
     series_id = models.BigIntegerField()
     requests = models.BigIntegerField()
@@ -41,12 +40,6 @@ class Counted(models.Model):
     cached_input = models.BigIntegerField()
     cache_creation = models.BigIntegerField()
     output = models.BigIntegerField()
-
-    class Meta:
-        abstract = True
-
-
-class Keyed(Counted):
     key = models.TextField()
     day = models.IntegerField()
     import_id = models.BigIntegerField()
@@ -67,19 +60,12 @@ class Displaced(Keyed):
     displaced_by = models.BigIntegerField(db_index=True)
 
 
-class Total(Counted):
-    """Entries summed by series and period, at each of the grains in `usage.store.rollups`."""
+class Totals(models.Model):
+    """Entries summed by series and period, packed as `usage.store.blocks` describes."""
 
-    pk = models.CompositePrimaryKey("source_id", "rollup", "period", "series_id")
-    rollup = models.SmallIntegerField()
-    period = models.IntegerField()
+    pk = models.CompositePrimaryKey("source_id", "block")
+    source_id = models.BigIntegerField()
+    block = models.BigIntegerField()
+    width = models.SmallIntegerField()
+    cells = models.BinaryField()
     changed_at = models.BigIntegerField(help_text="Unix seconds")
-
-    class Meta:
-        # SQLite's integers turn to floats when they overflow.
-        constraints = [
-            models.CheckConstraint(
-                condition=models.Q(**{f"{name}__lte": limits.TOKENS_PER_TOTAL for name in COUNT_NAMES}),
-                name="total_within_limit",
-            )
-        ]

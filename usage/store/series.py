@@ -3,16 +3,18 @@
 import hashlib
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 import msgspec
 from django.db import transaction
 
-from common.bulk import insert_rows
-from common.database import among, fetch, keyed
+from common.bulk import fetch_keyed, insert_rows
+from common.database import among, fetch
 from usage.models import Series
 from usage.privacy import protect
 from usage.records import Labels
+from usage.store.rollups import first_series_id
 
 LABEL_COLUMNS = ("provider", "model", "region", "project", "user_label", "counts_requests")
 MOST_REMEMBERED = 150_000
@@ -91,18 +93,21 @@ class SeriesIndex:
         }
         ids = self._stored(level, list(digests))
         if new := [digest for digest in digests if digest not in ids]:
-            columns = ("source_id", "level", "digest", "route_id", "project_series_id", *LABEL_COLUMNS)
+            ids |= zip(new, count(self._next_id(level)))
+            columns = ("id", "digest", "route_id", "project_series_id", *LABEL_COLUMNS)
             rows = [
-                (self.source_id, level.value, digest, *parents[labels], *labels[:-1], int(labels.counts_requests))
+                (ids[digest], digest, *parents[labels], *labels[:-1], int(labels.counts_requests))
                 for digest in new
                 for labels in [digests[digest]]
             ]
-            insert_rows("usage_series", columns, rows)
-            ids |= self._stored(level, new)
+            insert_rows("usage_series", columns, rows, source_id=self.source_id, level=level.value)
         return {labels: ids[digest] for digest, labels in digests.items()}
 
+    def _next_id(self, level: Series.Level) -> int:
+        first, beyond = (first_series_id(self.source_id, one) for one in (level, level + 1))
+        last = fetch("SELECT id FROM usage_series WHERE id < %s ORDER BY id DESC LIMIT 1", [beyond])
+        return max(first, last[0][0] + 1 if last else 0)
+
     def _stored(self, level: Series.Level, digests: list[str]) -> dict[str, int]:
-        rows, parameter = keyed(
-            "usage_series", f"source_id = {self.source_id:d} AND level = {level:d}", "digest", digests
-        )
-        return dict(fetch(f"SELECT digest, id {rows}", [parameter]))
+        ours = f"source_id = {self.source_id:d} AND level = {level:d}"
+        return dict(fetch_keyed("digest, id", "usage_series", ours, "digest", digests))

@@ -3,37 +3,32 @@
 A transaction holds one lock and every row that it touches belongs to that source, so writers cannot deadlock.
 """
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum, StrEnum
 from typing import Any
 
 import numpy as np
-from django.db import IntegrityError, connection, transaction
+from django.db import connection, transaction
 from django.utils import timezone
 
-from common import limits
-from common.bulk import insert_columns, insert_rows
+from common.bulk import fetch_binary, fetch_keyed, insert_columns, insert_rows
 from common.counts import COUNT_NAMES
 from common.database import execute, fetch, keyed
-from common.errors import Conflict, Refusal
+from common.errors import Conflict
 from usage.records import UsageRecord
+from usage.store.blocks import add_to_totals
 from usage.store.rollups import Integers, roll_up
 from usage.store.series import SeriesIndex
 
 ENTRY_COLUMNS = ("key", "series_id", "day", *COUNT_NAMES, "import_id")
-SELECT_ENTRY = f"SELECT {', '.join(ENTRY_COLUMNS)}"
+ENTRY_LIST = ", ".join(ENTRY_COLUMNS)
 EntryRow = tuple[Any, ...]
 KEY, SERIES, DAY, IMPORT = 0, 1, 2, 8
 CONTENT, COUNTS, TOKENS = slice(1, 8), slice(3, 8), slice(4, 8)
 CHUNK_ROWS = 5_000
 
 LOCK_SOURCE = "UPDATE usage_source SET last_received_at = %s WHERE {} AND deleted_at IS NULL RETURNING id, epoch"
-TOTAL_COLUMNS = ("rollup", "period", "series_id", *COUNT_NAMES)
-ADD_TO_TOTAL = "ON CONFLICT (source_id, rollup, period, series_id) DO UPDATE SET changed_at = excluded.changed_at, " + (
-    ", ".join(f"{name} = usage_total.{name} + excluded.{name}" for name in COUNT_NAMES)
-)
 
 
 class Merge(StrEnum):
@@ -62,16 +57,13 @@ def _size(row: EntryRow) -> tuple[int, ...]:
 class Writer:
     def __init__(self, source_id: int, import_id: int, series: SeriesIndex) -> None:
         self.source_id, self.import_id, self.series = source_id, import_id, series
-
-    def _with_keys(self, keys: list[str]) -> tuple[str, str]:
-        return keyed("usage_entry", f"source_id = {self.source_id:d}", "key", keys)
+        self.ours = f"source_id = {source_id:d}"
 
     def stored(self, keys: list[str]) -> dict[str, EntryRow]:
-        rows, parameter = self._with_keys(keys)
-        return {row[KEY]: row for row in fetch(f"{SELECT_ENTRY} {rows}", [parameter])}
+        return {row[KEY]: row for row in fetch_keyed(ENTRY_LIST, "usage_entry", self.ours, "key", keys)}
 
     def stored_under(self, prefix: str) -> list[EntryRow]:
-        sql = f"{SELECT_ENTRY} FROM usage_entry WHERE source_id = %s AND key > %s AND key < %s"
+        sql = f"SELECT {ENTRY_LIST} FROM usage_entry WHERE source_id = %s AND key > %s AND key < %s"
         return fetch(sql, [self.source_id, prefix, f"{prefix}~"])
 
     def record(
@@ -114,7 +106,7 @@ class Writer:
     def swap(self, removed: Sequence[EntryRow], added: Sequence[EntryRow]) -> None:
         """Takes entries out and puts others in, and moves the totals by the difference."""
         if removed:
-            rows, parameter = self._with_keys([row[KEY] for row in removed])
+            rows, parameter = keyed("usage_entry", self.ours, "key", [row[KEY] for row in removed])
             execute(f"DELETE {rows}", [parameter])
         if self.import_id:
             displaced = [row for row in removed if row[IMPORT] != self.import_id]
@@ -135,17 +127,13 @@ class Writer:
         ids = series.tolist()
         known = self.series.describe(ids)
         routes, projects = (np.array([known[series_id][parent] for series_id in ids], np.int64) for parent in (0, 1))
-        changes = dict(zip(TOTAL_COLUMNS, roll_up(series, routes, projects, days, counts).T, strict=True))
-        try:
-            insert_columns("usage_total", changes, ADD_TO_TOTAL, source_id=self.source_id, changed_at=int(time.time()))
-        except IntegrityError:
-            raise Refusal(f"A model's monthly total would pass the limit of {limits.TOKENS_PER_TOTAL:,}.") from None
+        add_to_totals(self.source_id, *roll_up(series, routes, projects, days, counts))
 
 
 def lock_source(condition: str, *parameters: object, import_id: int = 0) -> Writer | None:
     """Inside a transaction, a writer for the source that meets a condition, if there is one."""
     now = connection.ops.adapt_datetimefield_value(timezone.now())
-    for source_id, epoch in fetch(LOCK_SOURCE.format(condition), [now, *parameters]):
+    for source_id, epoch in fetch_binary(LOCK_SOURCE.format(condition), [now, *parameters], is_small=True):
         return Writer(source_id, import_id, SeriesIndex(source_id, epoch))
     return None
 
