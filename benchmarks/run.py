@@ -1,12 +1,12 @@
 """`make bench`: the product beside stock Django, through the real server, on both databases."""
 
 import argparse
-import csv
 import statistics
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,7 @@ import msgspec
 import requests
 
 from benchmarks import traffic
+from benchmarks.files import FORMATS, write_csv
 from benchmarks.traffic import YEAR, Event, Traffic
 from common.dates import Span, add_months
 from harness.services import Postgres, postgres_programs
@@ -115,10 +116,7 @@ class Bench:
 
     def _upload(self, rows: int) -> float:
         path = self.site.folder / "calls.csv"
-        with path.open("w", newline="") as file:
-            writer = csv.DictWriter(file, list(next(self.traffic.events(1))))
-            writer.writeheader()
-            writer.writerows(self.traffic.events(rows))
+        write_csv(path, self.traffic.events(rows))
 
         def upload() -> None:
             with path.open("rb") as file:
@@ -148,6 +146,31 @@ class Bench:
             "15 ×",
             large <= 15 * small,
         )
+
+    def readers(self) -> None:
+        self.site.new_organisation("files")
+        path, rows = self.site.folder / "usage", self.calls // 100
+        for number, (title, (write, shape)) in enumerate(FORMATS.items()):
+            taken = []
+            for size in (100, rows):
+                write(path, map(shape, self.traffic.events(size)))
+                source = f"{number}-{size}"
+                taken.append(seconds(partial(self.site.run, "import_usage", "files", path, "--source", source)))
+            print(f"| {title} | {taken[0]:.1f} s | {taken[1]:.1f} s |", flush=True)
+
+    def commands(self, slug: str) -> None:
+        period, file = f"{add_months(YEAR.end, -2):%Y-%m}", self.site.folder / "output"
+        for arguments in (
+            ("report", slug, "--by", "day"),
+            ("export_pack", slug, period, "--output", file),
+            ("verify_pack", file),
+            ("verify_chain", slug),
+        ):
+            row(f"`{arguments[0]}`", f"{seconds(partial(self.site.run, *arguments)):.1f} s")
+
+    def upkeep(self) -> None:
+        for arguments in (("check_totals",), ("backup", self.site.folder / "output")):
+            row(f"`{arguments[0]}`, of the whole site", f"{seconds(partial(self.site.run, *arguments)):.0f} s")
 
     def baseline_reads(self) -> float:
         client = self.site.new_organisation("baseline")
@@ -241,8 +264,13 @@ def main() -> None:
                 row(f"B: the baseline's three queries, on PostgreSQL at {calls // 10:,} calls", f"{b * 1000:,.0f} ms")
                 row(f"**{calls:,} calls in 2,000 combinations**", "")
                 bench.reads("large", b)
+                bench.commands("large")
                 row(f"**{calls // 10:,} calls from 50,000 users on 500 models**", "")
                 bench.reads("wide", b, "--wide")
+                bench.upkeep()
+                if not url:
+                    print(f"\n### Readers\n\n| Format | 100 rows | {calls // 100:,} rows |\n|---|---|---|")
+                    bench.readers()
 
 
 if __name__ == "__main__":

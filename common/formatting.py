@@ -18,8 +18,11 @@ def significant(value: float, digits: int = 3, *, padded: bool = False) -> str:
 
 
 def unit_for(value: float, scale: Scale) -> tuple[float, str]:
-    rounded = abs(float(f"{value:.3g}")) or 1
-    return next((step for step in scale if rounded >= step[0]), scale[-1])
+    size = abs(value) / 0.9995 or 1  # from 999.5 on, three digits round up into the next unit
+    for step in scale:
+        if size >= step[0]:
+            return step
+    return scale[-1]
 
 
 def scaled(value: float | None, scale: Scale) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 from django.urls import reverse
 
 from common.dates import DAY, Span, add_months
-from common.formatting import MASS, mass, mass_range, percent, signed_mass, unit_for
+from common.formatting import MASS, mass, percent, signed_mass, unit_for
 from dashboard.insights.waterfall import Change
 from dashboard.state import State
 from dashboard.timeline import Timeline
@@ -78,7 +78,7 @@ def over_time(state: State, line: Timeline) -> Figure:
     bars = [
         {
             "type": "bar",
-            "name": escape(name),
+            "name": name,
             "x": middles,
             "y": [period.parts[place] / size for period in periods],
             "width": [period.span.length * DAY_MILLISECONDS * 0.62 for period in periods],
@@ -88,13 +88,12 @@ def over_time(state: State, line: Timeline) -> Figure:
             },
             "hoverinfo": "text",
             "hovertext": [
-                f"<b>{period.title}: {mass(period.figures['kg'])}</b><br>Range"
-                f" {mass_range(period.figures['low_kg'], period.figures['high_kg'])}<br>{escape(name)}:"
-                f" {mass(period.parts[place])}"
+                f"<b>{period.title}: {period.written[-2]}</b><br>Range {period.written[-1]}<br>"
+                f"{name}: {period.written[place]}"
                 for period in periods
             ],
         }
-        for place, (name, colour) in enumerate(line.series)
+        for place, (name, colour) in enumerate((escape(name), colour) for name, colour in line.series)
     ]
     shown = [min([str(span.start), *edges]), max([str(span.end), *edges])]
     x_axis: Figure = {"type": "date", "showgrid": False, "showline": True, "range": shown, "tickangle": 0}

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from django.utils.safestring import mark_safe
 
 from common.dates import DAY, Span
 from common.formatting import mass, mass_range
@@ -32,6 +33,8 @@ class Period(NamedTuple):
     # The totals with the chosen layer and its range.
     figures: Figures
     parts: list[float]
+    # Each part, then the layer and its range, as the table and the chart's labels write them.
+    written: list[str]
 
 
 class Timeline(NamedTuple):
@@ -40,18 +43,12 @@ class Timeline(NamedTuple):
     periods: list[Period]
 
     @property
-    def table(self) -> list[tuple[str, list[str]]]:
-        return [
-            (
-                one.title,
-                [
-                    *map(mass, one.parts),
-                    mass(one.figures["kg"]),
-                    mass_range(one.figures["low_kg"], one.figures["high_kg"]),
-                ],
-            )
-            for one in self.periods
-        ]
+    def table_rows(self) -> str:
+        """Written here, since a template takes 30 ms over a year of days. No user's text is in them."""
+        cell = '<td class="n">'
+        return mark_safe(
+            "".join(f'<tr><th class="nowrap">{one.title}{cell}{cell.join(one.written)}' for one in self.periods)
+        )
 
 
 def _period_of(day: date, interval: str) -> Span:
@@ -94,7 +91,9 @@ def timeline(state: State) -> Timeline:
     for span, row in sorted(totals.items()):
         layers = [row["layer1_kg"], row["layer2_kg"] - row["layer1_kg"], row["embodied_kg"], row["training_kg"]]
         stacked = parts[span][: len(names)] if label else layers[: len(LAYER_SERIES[state.layer])]
-        periods.append(Period(span, _title(span, interval), row, with_range(row, measure), stacked))
+        figures = with_range(row, measure)
+        written = [*map(mass, (*stacked, figures["kg"])), mass_range(figures["low_kg"], figures["high_kg"])]
+        periods.append(Period(span, _title(span, interval), row, figures, stacked, written))
     series = (
         [(name, f"series{place + 1}") for place, name in enumerate(names)]
         if label

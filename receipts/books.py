@@ -24,7 +24,7 @@ from receipts.query import INVOICED, NONE, Query
 from receipts.spend import Share, shares
 from usage.ledger import Grain, Ledger, Level, Sums, Use
 from usage.models import Import, Invoice
-from usage.store.rollups import Integers
+from usage.store.rollups import PERIOD_BITS, Integers, sum_rows
 
 Labeller = Callable[[Use, Factors], Any]
 Kind = tuple[Profile | None, bool]
@@ -67,7 +67,9 @@ class Books:
 
     @cached_property
     def running_imports(self) -> list[Import]:
-        return list(Import.of(self.organisation).filter(status__in=Import.RUNNING).defer("rejections"))
+        return list(
+            Import.of(self.organisation).filter(status__in=Import.RUNNING).only("name", "first_day", "last_day")
+        )
 
     @cached_property
     def months(self) -> list[date]:
@@ -216,9 +218,12 @@ class Books:
 
         sums = self._read(query, query.span, max(level, self.level(query)), grain, classify)
         values = self._price(method, [kind for _, kind in sums.keys], sums.key_index, sums.counts)
-        days = {ordinal: date.fromordinal(ordinal) for ordinal in set(sums.period.tolist())}
-        places = zip(sums.period.tolist(), sums.key_index.tolist(), strict=True)
-        rows.add([(days[ordinal], sums.keys[index][0]) for ordinal, index in places], sums.counts, values)
+        numbers: dict[Any, int] = {}
+        label_index = np.array([numbers.setdefault(name, len(numbers)) for name, _ in sums.keys], np.int64)
+        cells, index = np.unique(label_index[sums.key_index] << PERIOD_BITS | sums.period, return_inverse=True)
+        names, places = list(numbers), (divmod(cell, 1 << PERIOD_BITS) for cell in cells.tolist())
+        keys = [(date.fromordinal(ordinal), names[number]) for number, ordinal in places]
+        rows.add(keys, *(sum_rows(index, len(cells), figures) for figures in (sums.counts, values)))
         for share, kg in self._spend(query, query.span, factors):
             periods = list(share.span.days() if grain == "day" else share.span.months())
             name = label(share.use, factors)

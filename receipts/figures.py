@@ -11,7 +11,7 @@ from common.counts import COUNT_NAMES, Counts
 from methodology.methods import HEADLINE, rates
 from methodology.methods.base import Method, Profile
 from methodology.methods.layered import LAYER_MEASURES
-from usage.store.rollups import Integers
+from usage.store.rollups import Integers, sum_rows
 
 Figures = dict[str, Any]
 Floats = NDArray[np.float64]
@@ -34,7 +34,7 @@ def price(
         matrix[:, : len(method.measures)] = rates(method, profile)
         matrix[:, -3] = matrix[:, headline] * counts_requests
         matrix[1:, -2] = profile is not None
-    priced: Floats = np.einsum("nc,ncm->nm", counts.astype(np.float64), table[kind_index])
+    priced: Floats = (counts.astype(np.float64)[:, None, :] @ table.take(kind_index, axis=0))[:, 0]
     return priced
 
 
@@ -51,11 +51,7 @@ class Grouped(Generic[Key]):
     def summing(cls, method: Method, keys: Sequence[Key], counts: Integers, values: Floats) -> "Grouped[Key]":
         numbers: dict[Key, int] = {}
         index = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
-        summed = np.zeros((len(numbers), counts.shape[1]), np.int64), np.zeros((len(numbers), values.shape[1]))
-        for total, rows in zip(summed, (counts, values), strict=True):
-            for column in range(rows.shape[1]):
-                np.add.at(total[:, column], index, rows[:, column])
-        return cls(method, list(numbers), *summed)
+        return cls(method, list(numbers), *(sum_rows(index, len(numbers), rows) for rows in (counts, values)))
 
     def column(self, name: str) -> Floats:
         return self.values[:, (*self.method.measures, *EXTRAS).index(name)]

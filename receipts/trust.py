@@ -22,12 +22,14 @@ class Finding(NamedTuple):
 def examine(pack: bytes) -> Finding:
     try:
         files = verify.read_zip(pack)
+        # Anyone may send a pack, so only one with our signature is worth recomputing.
+        fingerprint = verify.signer(files, signature_holds)
+        if not SigningKey.objects.filter(fingerprint=fingerprint).exists():
+            return Finding("foreign", fingerprint=fingerprint)
         document = verify.verify(files, signature_holds)
-    except verify.Failure as failure:
+    except (verify.Failure, ValueError) as failure:
         return Finding("broken", problem=str(failure))
-    fingerprint, manifest = verify.fingerprint(files[verify.PUBLIC_KEY]), sha256(files[verify.TAG_MANIFEST])
-    if not SigningKey.objects.filter(fingerprint=fingerprint).exists():
-        return Finding("foreign", document, fingerprint)
+    manifest = sha256(files[verify.TAG_MANIFEST])
     if receipt := Receipt.everywhere.filter(manifest_sha256=manifest).first():
         later = (
             Receipt.of(receipt.organisation)

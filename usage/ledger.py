@@ -74,6 +74,8 @@ class Ledger:
 
     @cached_property
     def relations(self) -> list[Relation]:
+        if len(self.sources) < 2:
+            return []
         return list(Relation.of(self.organisation).select_related("first", "second").order_by("pk"))
 
     @cached_property

@@ -47,6 +47,8 @@ def count(value: Any, field: str) -> int:
 
 def seconds(value: Any, field: str) -> float:
     """Unix seconds, from ISO 8601 text or a Unix time in seconds or finer. A time with no zone is UTC."""
+    if type(value) is float and 0 <= value <= 1e11:
+        return value
     if type(value) is str:
         try:
             value = datetime.fromisoformat(value)

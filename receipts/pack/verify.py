@@ -95,13 +95,23 @@ def openssl_accepts(public_key: bytes, signature: bytes, message: bytes) -> bool
 
 
 def fingerprint(public_key: bytes) -> str:
-    return sha256(base64.b64decode(b"".join(line for line in public_key.splitlines() if b"-----" not in line)))
+    body = re.fullmatch(rb"-----BEGIN PUBLIC KEY-----([A-Za-z0-9+/=\s]+)-----END PUBLIC KEY-----\s*", public_key)
+    if body is None:
+        raise Failure(f"{PUBLIC_KEY} is not exactly one public key")
+    return sha256(base64.b64decode(body[1]))
+
+
+def signer(files: dict[str, bytes], accepts: Callable[[bytes, bytes, bytes], bool]) -> str:
+    """The fingerprint of the key that signed the tag manifest."""
+    for name in (TAG_MANIFEST, SIGNATURE, PUBLIC_KEY):
+        require(name in files, f"{name} is missing")
+    key = fingerprint(files[PUBLIC_KEY])
+    require(accepts(files[PUBLIC_KEY], files[SIGNATURE], files[TAG_MANIFEST]), "the signature does not match")
+    return key
 
 
 def check_bag(files: dict[str, bytes], accepts: Callable[[bytes, bytes, bytes], bool]) -> None:
-    for name in (TAG_MANIFEST, SIGNATURE, PUBLIC_KEY):
-        require(name in files, f"{name} is missing")
-    require(accepts(files[PUBLIC_KEY], files[SIGNATURE], files[TAG_MANIFEST]), "the signature does not match")
+    signer(files, accepts)
     listed = {TAG_MANIFEST, SIGNATURE}
     for manifest in (TAG_MANIFEST, "manifest-sha256.txt"):
         require(manifest in listed, f"{manifest} is not covered by the signature")

@@ -78,10 +78,10 @@ def owed(books: Books, plan: RemovalPlan, today: date) -> tuple[float, date]:
 
 
 def _affordable_kg(books: Books, plan: RemovalPlan, today: date) -> tuple[float, float]:
-    """What the month's cap still allows, and the price of a kilogram: the table's, or the last paid if that is more."""
+    """What the month's cap still allows, and the price of a kilogram: the table's, or the last quoted if higher."""
     price = removal_cost(books.active, 1, plan.currency)
     live = Removal.of(books.organisation).filter(is_test=False).exclude(status__in=[Status.REFUSED, Status.RECORDED])
-    last = live.filter(currency=plan.currency, cost__isnull=False).order_by("pk").last()
+    last = Removal.of(books.organisation).filter(status=Status.BOUGHT, currency=plan.currency).order_by("pk").last()
     price = max(price, (last.cost or 0) / last.kg) if last else price
     if plan.monthly_cap is None:
         return math.inf, price

@@ -145,6 +145,17 @@ def test_a_pack_signed_again_with_another_key_is_not_ours(pack, client, monkeypa
     assert "signed with a key that is not this site's" in verdict(client, forged)
 
 
+def test_a_second_key_in_the_pem_cannot_lend_its_fingerprint(pack, client, monkeypatch):
+    ours = files_of(pack)["public-key.pem"].decode()
+    with transaction.atomic(), monkeypatch.context() as forger:
+        forger.setenv(signing.SECRET, signing._generate())
+        signer = signing.Signer()
+        signer.public.public_pem = ours.replace("PUBLIC KEY", "NOTE") + signer.public.public_pem
+        forged = seal("pack", {}, {}, signer, timezone.now()).content
+        transaction.set_rollback(True)
+    assert "is not exactly one public key" in verdict(client, forged)
+
+
 def test_keys_rotate_without_signing_again(acme, pack, client):
     fingerprint = command("rotate_signing_key")
     acme.push(event("2026-04-05"))

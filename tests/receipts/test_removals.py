@@ -86,6 +86,15 @@ def test_the_monthly_cap_holds(emitter, ecologi, clock):
     assert ecologi.bought_kg == 18
 
 
+def test_the_cap_is_applied_at_a_higher_price_that_a_test_order_showed(emitter, ecologi, clock):
+    ecologi.usd_per_kg = 0.5
+    plan(emitter)
+    days_pass(clock, 1)
+    plan(emitter, cap=2)
+    days_pass(clock, 3)
+    assert ecologi.bought_kg == 4
+
+
 @pytest.mark.parametrize("fault", ["timeout", "error after buying", "error before buying"])
 def test_an_unknown_outcome_waits_for_a_person_and_is_resent_under_its_own_key(
     emitter, ecologi, clock, monkeypatch, mailoutbox, fault

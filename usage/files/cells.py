@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import cached_property, lru_cache
 from typing import Any
@@ -100,6 +101,8 @@ class Cells:
         if isinstance(cell, str) and (found := NUMERIC_DATE.fullmatch(cell)):
             parts = dict(zip(self._date_order, map(int, found.groups()[:3]), strict=True))
             cell = f"{parts['y'] + 2000 * (parts['y'] < 100)}-{parts['m']:02}-{parts['d']:02}{found[4]}"
+            with suppress(ValueError):  # twenty times quicker than the general parser
+                return datetime.fromisoformat(cell)
         if isinstance(cell, str) and not re.fullmatch(r"\d+([.,]\d+)?", cell):
             return _written_date(cell)
         number = float(str(cell).replace(",", "."))
@@ -112,9 +115,13 @@ class Cells:
         if self.table.options.date_order:
             return self.table.options.date_order
         possible, example, dots_only = {"dmy", "mdy", "ymd"}, "", True
+        seen: set[tuple[str, ...]] = set()
         for cell in self.table.values(self.date_columns):
             if not (isinstance(cell, str) and (found := NUMERIC_DATE.fullmatch(cell.strip().lstrip("'")))):
                 continue
+            if found.group(1, 2, 3) in seen:
+                continue
+            seen.add(found.group(1, 2, 3))
             fitting = {order for order in ("dmy", "mdy", "ymd") if _fits(order, found)}
             possible &= fitting or possible  # an impossible date is its own row's fault
             dots_only &= "." in found[0][:3]

@@ -83,11 +83,14 @@ class Table:
                 )
             return
         names, width, number = self.names, len(self.names), self.header_row
+        doubtful = re.compile(
+            rf"[\s#`\ufeff]|$|{re.escape(''.join(self.headers[:1]))}|{TOTALS_LABEL.pattern}", re.I
+        ).match
         try:
             for number, cells in self._data_rows():
                 lead = cells[0]
-                # Most rows start with a date or a number, and so are plainly not notes or totals.
-                is_plain = type(lead) is not str or lead[:1].isdigit()
+                # Most rows start with two filled cells and an ordinary word, and so are plainly not notes or totals.
+                is_plain = type(lead) is not str or (len(cells) > 1 and cells[1] and not doubtful(lead))
                 if not is_plain and (aside := self._aside(number, cells)):
                     yield number, aside
                 elif len(cells) > width and (len(cells) != self._usual_width or any(map(_filled, cells[width:]))):
@@ -102,7 +105,9 @@ class Table:
 
     def _data_rows(self) -> Iterator[tuple[int, list[Any]]]:
         numbered = islice(enumerate(self.document.rows(self.delimiter), start=1), self.header_row, None)
-        return ((number, cells) for number, cells in numbered if any(map(_filled, cells)))
+        return (
+            (number, cells) for number, cells in numbered if cells and (_filled(cells[0]) or any(map(_filled, cells)))
+        )
 
     @cached_property
     def _usual_width(self) -> int:

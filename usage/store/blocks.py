@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from common import limits
-from common.bulk import fetch_keyed, insert_columns
+from common.bulk import Column, fetch_keyed, insert_columns
 from common.errors import Refusal
 from usage.store.rollups import Integers, run_starts, sum_by_key
 
@@ -58,5 +58,5 @@ def add_to_totals(source_id: int, keys: Integers, changes: Integers) -> None:
     packed = {width: cells.astype(f"<u{width}").tobytes() for width in set(widths)}
     edges = pairwise([*(keys.searchsorted(touched << PLACE_BITS) * CELL_NUMBERS).tolist(), cells.size])
     contents = [packed[width][start * width : end * width] for width, (start, end) in zip(widths, edges, strict=True)]
-    columns = {"block": touched, "width": widths, "cells": contents}
+    columns: dict[str, Column] = {"block": touched, "width": widths, "cells": contents}
     insert_columns("usage_totals", columns, REPLACE_BLOCK, source_id=source_id, changed_at=int(time.time()))

@@ -1,6 +1,7 @@
 """The grains at which totals are kept, and the integers that name a series and a total."""
 
 from enum import IntEnum
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,6 +48,14 @@ def month_starts(days: Integers) -> Integers:
 
 def run_starts(ordered: Integers) -> Integers:
     return np.concatenate(([True], ordered[1:] != ordered[:-1])).nonzero()[0]
+
+
+def sum_rows(index: Integers, size: int, rows: NDArray[Any]) -> NDArray[Any]:
+    """Adds each row into the row of the result that its index names."""
+    sums = np.zeros((rows.shape[1], size), rows.dtype)
+    for column, values in zip(sums, rows.T, strict=True):
+        np.add.at(column, index, values)
+    return sums.T
 
 
 def sum_by_key(keys: Integers, counts: Integers) -> tuple[Integers, Integers]:

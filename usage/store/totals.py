@@ -19,6 +19,7 @@ from usage.store.rollups import (
     first_total_key,
     source_of,
     sum_by_key,
+    sum_rows,
 )
 
 ALL_TIME = Span(date.min, date(2200, 1, 1))
@@ -74,11 +75,9 @@ def _sum_small_keys(keys: Integers, counts: Integers) -> tuple[Integers, Integer
     size = int(keys.max(initial=0)) + 1
     if size > 2 * len(keys):
         return sum_by_key(keys, counts)
-    sums = np.zeros((counts.shape[1], size), np.int64)
-    for column, values in zip(sums, counts.T, strict=True):
-        np.add.at(column, keys, values)
-    used = sums.any(axis=0).nonzero()[0]
-    return used, sums.T[used]
+    sums = sum_rows(keys, size, counts)
+    used = np.flatnonzero(sums.any(axis=1))
+    return used, sums[used]
 
 
 def tokens_by_source(source_ids: Collection[int], rollup: Rollup, span: Span = ALL_TIME) -> dict[int, dict[date, int]]:

@@ -1,0 +1,40 @@
+"""What each release stored opens whole in this one."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import requests
+from pytest import approx
+
+from harness.site import Site
+from tests.support.providers import KEY
+
+pytestmark = pytest.mark.system
+RELEASES = sorted(path.parent for path in (Path(__file__).parent.parent / "releases").glob("*/stored.json"))
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+@pytest.mark.parametrize("way", ["data folder", "backup into postgres"])
+def test_a_release_opens_and_verifies(request, tmp_path, providers, release, way):
+    stored = json.loads((release / "stored.json").read_text())
+    url = "" if way == "data folder" else request.getfixturevalue("postgres").new_database()
+    with Site(tmp_path, DATABASE_URL=url, CARBON_OPENAI_URL=providers.url) as site:
+        if url:
+            site.run("restore", release / "site.backup")
+        else:
+            shutil.unpack_archive(release / "data.zip", tmp_path / "data")
+        report = json.loads(site.run("report", "acme", "--by", "project", "--format", "json"))
+        assert report["rows"] == [approx(row, rel=1e-9) for row in stored["report"]["rows"]]
+        assert site.run("verify_chain", "acme").startswith("OK: 3 receipts")
+        assert site.run("verify_pack", release / "pack.zip").startswith("OK")
+        site.run("check_totals")
+        assert site.run("close_period", "acme", "2026-08") == ""
+
+        site.serve()
+        api, headers = f"{site.url}/api/v1", {"Authorization": stored["key"]}
+        assert requests.get(f"{api}/receipts/3/pack", headers=headers).content == (release / "pack.zip").read_bytes()
+        assert requests.post(f"{api}/events", json=stored["calls"], headers=headers).json()["duplicates"] == 2
+        stored_key = "from common.encryption import decrypt; print(decrypt(Connector.everywhere.get().encrypted_key))"
+        assert site.run("shell", "-c", stored_key).endswith(KEY)
