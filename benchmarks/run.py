@@ -93,9 +93,9 @@ class Bench:
 
     def ingest(self) -> None:
         events = "/api/v1/events"
-        self.baseline, single = self.rate("/baseline", 1000, 40), self.rate("/baseline", 1, 1500)
+        self.baseline, single = self.rate("/baseline", 1000, 60), self.rate("/baseline", 1, 1500)
         row("Baseline: batches of 1,000; single events", f"{self.baseline:,.0f}/s; {single:,.0f}/s")
-        self.compare("Batches of 1,000", self.rate(events, 1000, 100), self.baseline, self.batch_target)
+        self.compare("Batches of 1,000", self.rate(events, 1000, 60), self.baseline, self.batch_target)
         self.compare(
             "The same, each shuffled over a year",
             self.rate(events, 1000, 100, span=YEAR, in_order=False),
@@ -184,7 +184,7 @@ class Bench:
         api, home = f"/api/v1/footprint?{RANGE}", f"/o/{slug}/"
 
         def timed(work: str, parts: float | None, *paths: str) -> None:
-            taken = seconds(lambda: self.get(client, *paths), 7 if is_main else 3)
+            taken = seconds(lambda: self.get(client, *paths), 15 if is_main else 3)
             target = parts if is_main else None
             row(
                 work,

@@ -117,7 +117,6 @@ if DATABASE_URL:
     _database["OPTIONS"] = {
         "connect_timeout": 5,
         "options": "-c jit=off",
-        "prepare_threshold": 2,
         **_database.get("OPTIONS", {}),
     }
 else:
@@ -129,7 +128,7 @@ else:
             "transaction_mode": "IMMEDIATE",
             "timeout": 60,
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000; "
-            "PRAGMA wal_autocheckpoint=10000; PRAGMA journal_size_limit=67108864",
+            "PRAGMA wal_autocheckpoint=30000; PRAGMA journal_size_limit=134217728",
         },
     }
 DATABASES = {"default": {**_database, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}

@@ -55,8 +55,14 @@ def _as_rows(column: Column) -> tuple[str, Any]:
 @contextmanager
 def _binary_cursor() -> Iterator[psycopg.Cursor[Any]]:
     connection.ensure_connection()
-    with connection.wrap_database_errors, psycopg.Cursor(connection.connection) as cursor:
-        yield cursor
+    # Preparing is on for these statements alone: psycopg would remember Django's too, with their values written in.
+    raw = connection.connection
+    raw.prepare_threshold = 0
+    try:
+        with connection.wrap_database_errors, psycopg.Cursor(raw) as cursor:
+            yield cursor
+    finally:
+        raw.prepare_threshold = None
 
 
 def fetch_binary(sql: str, params: Sequence[Any] = (), *, is_small: bool = False) -> list[tuple[Any, ...]]:

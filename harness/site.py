@@ -84,5 +84,6 @@ class Site:
         """A client with the new organisation's admin key."""
         self.run("create_org", slug, "--owner", "owner@example.com")
         client = requests.Session()
+        client.trust_env = False  # loopback needs no proxy, and looking for one takes time
         client.headers["Authorization"] = f"Bearer {self.run('create_key', slug, '--scope', 'admin')}"
         return client

@@ -21,6 +21,7 @@ MEASURES = (*LAYER_MEASURES, "co2e_kg", "low_kg", "high_kg")
 TOTALS_FIELDS = (*COUNT_NAMES, *MEASURES, "spend_kg", "total_kg")
 # After a method's own measures: the kilograms whose requests are counted, the tokens that it covers, and invoices.
 EXTRAS = ("metered_kg", "covered_tokens", "spend_kg")
+ROWS_AT_ONCE = 512  # each row's rates are copied, and large arrays cost more to allocate than to fill
 INTERNAL = {"metered_kg", "covered_tokens", "fallback_kg", "before_pue_g"}
 
 
@@ -34,8 +35,11 @@ def price(
         matrix[:, : len(method.measures)] = rates(method, profile)
         matrix[:, -3] = matrix[:, headline] * counts_requests
         matrix[1:, -2] = profile is not None
-    priced: Floats = (counts.astype(np.float64)[:, None, :] @ table.take(kind_index, axis=0))[:, 0]
-    return priced
+    priced = np.empty((len(counts), 1, table.shape[2]))
+    for start in range(0, len(counts), ROWS_AT_ONCE):
+        part = slice(start, start + ROWS_AT_ONCE)
+        np.matmul(counts[part, None, :].astype(np.float64), table[kind_index[part]], out=priced[part])
+    return priced[:, 0]
 
 
 @dataclass

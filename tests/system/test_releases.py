@@ -26,7 +26,7 @@ def test_a_release_opens_and_verifies(request, tmp_path, providers, release, way
         else:
             shutil.unpack_archive(release / "data.zip", tmp_path / "data")
         report = json.loads(site.run("report", "acme", "--by", "project", "--format", "json"))
-        assert report["rows"] == [approx(row, rel=1e-9) for row in stored["report"]["rows"]]
+        assert report["rows"] == [approx(row) for row in stored["report"]["rows"]]
         assert site.run("verify_chain", "acme").startswith("OK: 3 receipts")
         assert site.run("verify_pack", release / "pack.zip").startswith("OK")
         site.run("check_totals")

@@ -50,6 +50,12 @@ def test_an_export_of_one_project_never_silently_erases_another(acme, answer, ex
         assert acme.by("project") == expected
 
 
+@pytest.mark.parametrize("label", ["provider", "region", "user"])
+def test_a_larger_total_under_another_label_does_not_erase_the_first(acme, label):
+    acme.load(days(a=100).replace("project", label))
+    assert "has 100 tokens, and 0 in this file" in acme.upload(days(b=200).replace("project", label))["error"]
+
+
 def test_the_page_shows_both_figures_and_takes_the_answer(acme):
     acme.load(days(a=100, b=50))
     page = acme.submit("upload/", file=SimpleUploadedFile("a.csv", days(a=100).encode()))

@@ -69,6 +69,12 @@ def test_an_id_sent_again_is_a_duplicate_or_a_reported_conflict(acme):
     assert acme.counts().output == 5
 
 
+def test_one_known_call_hidden_among_new_ones_is_still_a_duplicate(acme):
+    batch = [event(output=1) for _ in range(50)]
+    acme.push(batch[1])
+    assert (acme.push(*batch)["duplicates"], acme.counts().output) == (1, 50)
+
+
 def test_a_late_evening_in_california_is_the_next_utc_day(acme):
     acme.push(event(timestamp="2026-03-31T23:30:00-08:00", output=1))
     assert acme.by("day") == {"2026-04-01": 1}

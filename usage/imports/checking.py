@@ -12,10 +12,10 @@ from usage.store.writer import Merge, Verdict, writing
 SHOWN = 20
 
 
-def chunks_of(job: Import) -> Iterator[Chunk]:
+def chunks_of(job: Import, **conditions: object) -> Iterator[Chunk]:
     """One at a time, with no cursor left open between them."""
-    for pk in list(job.chunks.order_by("pk").values_list("pk", flat=True)):
-        yield from job.chunks.select_related("source").filter(pk=pk)
+    for pk in list(job.chunks.filter(**conditions).order_by("pk").values_list("pk", flat=True)):
+        yield from job.chunks.filter(pk=pk)
 
 
 def check(job: Import, options: Options) -> bool:
@@ -57,9 +57,7 @@ def check(job: Import, options: Options) -> bool:
 def _check_against_stored(job: Import, options: Options) -> None:
     falls: list[Fall] = []
     conflicts: list[str] = []
-    for chunk in chunks_of(job):
-        if chunk.source.last_received_at is None or chunk.kind not in (TOTALS, Merge.CONFLICT):
-            continue
+    for chunk in chunks_of(job, source__last_received_at__isnull=False, kind__in=(TOTALS, Merge.CONFLICT)):
         records = records_in(chunk)
         with writing(chunk.source_id) as writer:
             if chunk.kind == TOTALS:

@@ -13,6 +13,7 @@ from pathlib import Path
 import msgspec
 import numpy as np
 
+from accounts.models import UserLabels
 from common import limits
 from common.errors import Refusal, TooLarge
 from usage.files.documents import Document, Unrecognised
@@ -180,23 +181,27 @@ class Stager:
             self.sources[source_name] = ensure_source(self.organisation, source_name, Source.Kind.FILE)
             self.job.sources.add(self.sources[source_name])
         self.days.update(record.day for record in records)
-        self.reading.update(msgspec.msgpack.encode(records))
+        encoded = msgspec.msgpack.encode(records)
+        self.reading.update(encoded)
         if kind == Merge.CONFLICT:
             for record in records:
                 content = record.day, record.labels, record.requests, record.tokens
                 self.ids_and_contents.extend((hash((source_name, record.key)), hash(content)))
+        if self.organisation.user_labels != UserLabels.KEEP:
+            encoded = msgspec.msgpack.encode(self._protected(records))
+        packed = zlib.compress(encoded, 1)
+        Chunk.objects.create(
+            job=self.job, source=self.sources[source_name], kind=kind, file_name=file_name, records=packed
+        )
+        records.clear()
+
+    def _protected(self, records: list[UsageRecord]) -> list[UsageRecord]:
         policy, salt = self.organisation.user_labels, self.organisation.label_salt
         stored = {
             labels: labels._replace(user=protect(labels.user, policy, salt))
             for labels in {record.labels for record in records}
         }
-        for record in records:
-            record.labels = stored[record.labels]
-        packed = zlib.compress(msgspec.msgpack.encode(records), 1)
-        Chunk.objects.create(
-            job=self.job, source=self.sources[source_name], kind=kind, file_name=file_name, records=packed
-        )
-        records.clear()
+        return [msgspec.structs.replace(record, labels=stored[record.labels]) for record in records]
 
     def _repeats_an_id(self) -> bool:
         """Whether one id appears with two contents."""

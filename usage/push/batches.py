@@ -48,14 +48,13 @@ def store_batch(
         if outcome.skipped:
             source = Source.everywhere.filter(pk=writer.source_id)
             source.update(skipped=outcome.skipped + Counter(source.values_list("skipped", flat=True).get()))
-    for record, verdict in zip(records, verdicts, strict=True):
-        if record.is_part:
-            continue
-        if verdict is Verdict.COUNTED:
-            outcome.accepted += 1
-        elif verdict is Verdict.DUPLICATE:
-            outcome.duplicates += 1
-        else:
-            outcome.rejected.append({"index": record.row, "error": f"id: conflict, as it {CONFLICT_REASON}"})
+    by_item = [verdict for record, verdict in zip(records, verdicts, strict=True) if not record.is_part]
+    outcome.accepted, outcome.duplicates = by_item.count(Verdict.COUNTED), by_item.count(Verdict.DUPLICATE)
+    if Verdict.CONFLICT in by_item:
+        outcome.rejected += [
+            {"index": record.row, "error": f"id: conflict, as it {CONFLICT_REASON}"}
+            for record, verdict in zip(records, verdicts, strict=True)
+            if verdict is Verdict.CONFLICT and not record.is_part
+        ]
     outcome.rejected.sort(key=lambda rejection: rejection["index"])
     return outcome

@@ -48,11 +48,13 @@ class ReportedDay:
                 if any(new < old for old, new in zip(tokens, after[owner], strict=True)):
                     yield Fall(date.fromordinal(self.day), model, owner[0], sum(tokens), sum(after[owner]))
 
-    def _by_owner(self, rows: dict[str, EntryRow]) -> dict[tuple[str, str], tuple[int, ...]]:
-        sums: dict[tuple[str, str], tuple[int, ...]] = defaultdict(lambda: (0, 0, 0, 0))
+    def _by_owner(self, rows: dict[str, EntryRow]) -> dict[tuple[str, ...], tuple[int, ...]]:
+        """An export may be filtered by any label, so none of them may vanish unasked."""
+        sums: dict[tuple[str, ...], tuple[int, ...]] = defaultdict(lambda: (0, 0, 0, 0))
         for row in rows.values():
             labels = self.known[row[SERIES]].labels
-            sums[labels.project, labels.user] = tuple(map(add, sums[labels.project, labels.user], row[TOKENS]))
+            owner = labels.project, labels.user, labels.provider, labels.region
+            sums[owner] = tuple(map(add, sums[owner], row[TOKENS]))
         return sums
 
     def save(self, policy: str = "replace", *, whole_day: bool = False) -> int:

@@ -26,7 +26,7 @@ ALL_TIME = Span(date.min, date(2200, 1, 1))
 # A block's number holds its period, and its place among the series.
 PERIOD = f"((block >> {NUMBER_BITS - PLACE_BITS}) & {(1 << PERIOD_BITS) - 1})"
 SERIES_BLOCK = f"(block & {NUMBER_MASK >> PLACE_BITS})"
-BLOCKS_AT_ONCE = 1_000  # few enough that their arrays stay in the processor's cache
+BLOCKS_AT_ONCE = 200  # few enough that their arrays stay in the processor's cache
 
 
 def _within(source_ids: Collection[int], rollup: Rollup, span: Span) -> str:

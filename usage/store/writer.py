@@ -6,6 +6,7 @@ A transaction holds one lock and every row that it touches belongs to that sourc
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum, StrEnum
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -26,7 +27,7 @@ ENTRY_LIST = ", ".join(ENTRY_COLUMNS)
 EntryRow = tuple[Any, ...]
 KEY, SERIES, DAY, IMPORT = 0, 1, 2, 8
 CONTENT, COUNTS, TOKENS = slice(1, 8), slice(3, 8), slice(4, 8)
-CHUNK_ROWS = 5_000
+CHUNK_ROWS = 20_000  # fewer rewrite the same index pages too often; more keep other writers waiting
 
 LOCK_SOURCE = "UPDATE usage_source SET last_received_at = %s WHERE {} AND deleted_at IS NULL RETURNING id, epoch"
 
@@ -115,7 +116,7 @@ class Writer:
             )
         if not removed and not added:
             return
-        keys, *columns = zip(*removed, *added, strict=True)
+        keys, *columns = zip(*removed, *sorted(added, key=itemgetter(KEY)), strict=True)  # as the index has them
         numbers = np.array(columns, np.int64)
         new = dict(zip(ENTRY_COLUMNS, (keys[len(removed) :], *numbers[:, len(removed) :]), strict=True))
         insert_columns("usage_entry", new, source_id=self.source_id)
