@@ -1,9 +1,20 @@
 import os
 import sys
 
+import django
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+
+from common.commands import ProductCommand
+
+
+def overview() -> str:
+    """Our own commands. Django's list would bury them among its forty."""
+    django.setup()
+    commands = {name: load_command_class(app, name) for name, app in sorted(get_commands().items())}
+    lines = [f"  {name:20}{command.help}" for name, command in commands.items() if isinstance(command, ProductCommand)]
+    return "\n".join(["Commands. Add --help to one for its options.", *lines])
 
 
 def main() -> None:
@@ -14,6 +25,9 @@ def main() -> None:
         _ = settings.INSTALLED_APPS
     except (OSError, ValueError, ImproperlyConfigured) as error:
         sys.exit(f"The settings cannot be used: {error}")
+    if sys.argv[1:] in ([], ["-h"], ["--help"], ["help"]):
+        print(overview())
+        return
     try:
         execute_from_command_line()
     except KeyboardInterrupt:

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import Error
 
 from common.errors import Refusal
@@ -16,6 +16,12 @@ class ProductCommand(BaseCommand):
         *("--traceback", "--no-color", "--force-color"),
     }
     needs_database = True
+
+    def create_parser(self, prog_name: str, subcommand: str, **options: Any) -> CommandParser:
+        """Without its usage text, a wrong argument fails with one line too."""
+        parser = super().create_parser(prog_name, subcommand, **options)
+        parser.print_usage = lambda file=None: None  # type: ignore[method-assign]
+        return parser
 
     def execute(self, *args: Any, **options: Any) -> Any:
         try:

@@ -22,6 +22,7 @@ pytestmark = pytest.mark.system
 
 def test_commands_work_on_an_empty_folder_and_fail_with_one_line(tmp_path):
     site = Site(tmp_path)
+    assert "import_usage" in site.run("--help")
     assert site.run("create_org", "acme", "--owner", "lead@example.com") == ""
     assert re.fullmatch(r"cr_\S+", site.run("create_key", "acme"))
     site.run("import_usage", "acme", SAMPLES / "cursor_usage_events.csv")
@@ -36,9 +37,10 @@ def test_commands_work_on_an_empty_folder_and_fail_with_one_line(tmp_path):
         ("verify_pack", SAMPLES / "expected.json"),
         ("restore", "pack.zip"),
         ("worker",),
+        ("report", "acme", "--by", "colour"),
     ):
         done = site.attempt(*arguments)
-        assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1), done.stderr
+        assert (done.returncode > 0, done.stdout, len(done.stderr.splitlines())) == (True, "", 1), done.stderr
     assert {path.stat().st_mode & 0o777 for path in (tmp_path / "data/secrets").iterdir()} == {0o600}
     assert {path.name for path in tmp_path.iterdir()} == {"data", "pack.zip"}
 

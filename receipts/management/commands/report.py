@@ -64,7 +64,7 @@ def _cells(row: Figures) -> dict[str, str]:
     grams = row.get("grams_per_request")
     return {
         "": row["key"],
-        "Requests": f"{row['requests']:,}",
+        "Requests": f"{row['requests']:,}" if row["requests"] else "–",
         "Tokens": count(counts_in(row).tokens),
         "Covered": percent(row.get("covered_share")),
         "Energy": energy(row["energy_kwh"]),

@@ -6,6 +6,7 @@ from accounts.activity import COMMAND_LINE
 from accounts.commands import OrganisationCommand
 from accounts.models import Organisation
 from common.errors import Refusal
+from common.formatting import plural
 from usage.imports.requests import import_now, parse_options
 from usage.models import Import
 from usage.readers.columns import FIELDS
@@ -42,8 +43,8 @@ class Command(OrganisationCommand):
 
     def report(self, job: Import) -> None:
         self.stdout.write(
-            f"{job.name} ({', '.join(job.formats)}): {job.rows_read:,} rows read = {job.counted:,} counted + "
-            f"{job.duplicates:,} duplicates + {job.skipped:,} skipped + {job.rejected:,} rejected"
+            f"{job.name} ({', '.join(job.formats)}): {plural(job.rows_read, 'row')} read = "
+            f"{job.counted:,} counted + {job.duplicates:,} duplicates + {job.skipped:,} skipped + {job.rejected:,} rejected"
         )
         for reason, rows in job.skip_reasons.items():
             self.say(f"Skipped {rows:,}: {reason}")
