@@ -100,11 +100,7 @@ class FakeIssuer(Loopback):
         return endpoints | {"issuer": self.url, "token_endpoint_auth_methods_supported": ["client_secret_post"]}
 
 
-@pytest.mark.parametrize(
-    ("email", "is_verified", "gets_in"),
-    [("owner@acme.example.com", True, True), ("owner@acme.example.com", False, False), ("x@example.com", True, False)],
-)
-def test_openid_connect_admits_only_a_members_verified_address(acme, client, settings, email, is_verified, gets_in):
+def single_sign_on(client, settings, email, is_verified=True):
     with FakeIssuer(email, is_verified) as issuer:
         app = {
             "provider_id": "sso",
@@ -119,4 +115,26 @@ def test_openid_connect_admits_only_a_members_verified_address(acme, client, set
         assert "Continue with SSO" in text_of(client.get("/accounts/login/"))
         state = parse_qs(urlsplit(client.post("/accounts/oidc/sso/login/").url).query)["state"][0]
         client.get("/accounts/oidc/sso/login/callback/", {"code": "1", "state": state})
+
+
+@pytest.mark.parametrize(
+    ("email", "is_verified", "gets_in"),
+    [("owner@acme.example.com", True, True), ("owner@acme.example.com", False, False), ("x@example.com", True, False)],
+)
+def test_openid_connect_admits_only_a_members_verified_address(acme, client, settings, email, is_verified, gets_in):
+    single_sign_on(client, settings, email, is_verified)
     assert (is_signed_in(client), User.objects.count()) == (gets_in, 1)
+
+
+def test_an_invited_person_joins_through_openid_connect(acme, client, settings):
+    link = acme.submit("settings/team/", email="new@example.com", role="member").context["invited"]["url"]
+    single_sign_on(client, settings, "new@example.com")
+    client.post(link)
+    assert is_signed_in(client)
+
+
+def test_whoever_accepted_anothers_invitation_loses_the_account_when_its_owner_signs_in(acme, client, settings):
+    link = acme.submit("settings/team/", email="new@example.com", role="member").context["invited"]["url"]
+    (squatter := Client()).post(link, {"password": PASSWORD})
+    single_sign_on(client, settings, "new@example.com")
+    assert (is_signed_in(client), is_signed_in(squatter)) == (True, False)

@@ -1,3 +1,4 @@
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 PASSWORD = "a long enough phrase"
@@ -21,6 +22,11 @@ def fill(page, **fields):
 def sees(page, *texts):
     for text in texts:
         expect(page.locator("body")).to_contain_text(text)
+
+
+def violations(page):
+    found = Axe().run(page).response["violations"]
+    return [f"{page.url}: {one['id']} at {one['nodes'][0]['html'][:120]}" for one in found]
 
 
 def download(page, name):

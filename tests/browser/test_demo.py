@@ -1,10 +1,9 @@
 """Every page, with the demo's data."""
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.browser.steps import follow, sees, upload
+from tests.browser.steps import follow, sees, upload, violations
 from tests.support.deployment import month
 
 pytestmark = pytest.mark.system
@@ -34,11 +33,6 @@ def visits(demo, open_page, **options):
             if page.locator(".chart").count():
                 expect(page.locator(".chart .main-svg").first).to_be_visible()
             yield page
-
-
-def violations(page):
-    found = Axe().run(page).response["violations"]
-    return [f"{page.url}: {one['id']} at {one['nodes'][0]['html'][:120]}" for one in found]
 
 
 @pytest.mark.parametrize("theme", ["light", "dark"])

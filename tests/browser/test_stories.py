@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from pytest import approx
 
 from harness.site import Site
-from tests.browser.steps import PASSWORD, create_first_account, download, fill, follow, press, sees, upload
+from tests.browser.steps import PASSWORD, create_first_account, download, fill, follow, press, sees, upload, violations
 from tests.support import providers as fake_providers
 from tests.support.company import WORKED_KG, event, files_of
 
@@ -28,6 +28,7 @@ def site(tmp_path, providers, chromium):
 @pytest.fixture
 def page(site, open_page):
     first = open_page(site.link)
+    assert violations(first) == []
     create_first_account(first)
     return first
 
@@ -64,6 +65,9 @@ def test_a_draft_from_copy_to_publish(page):
     press(page, "Save")
     follow(page, "Review and publish")
     sees(page, "0.02", "0.12", "221 g", "321 g")
+    for theme in ("dark", "light"):
+        page.emulate_media(color_scheme=theme)
+        assert violations(page) == []
     page.get_by_label("Change note").fill("Our supplier's hardware figures.")
     press(page, "Publish and make active")
     follow(page, "Public page")
@@ -82,6 +86,7 @@ def test_an_invitation_and_each_roles_limits(site, page, open_page):
         page.get_by_label("Role", exact=True).select_option(role)
         press(page, "Invite")
         theirs = open_page(page.locator("#invitation").inner_text(), expected_status=403)
+        assert violations(theirs) == []
         theirs.get_by_label("Password").fill(PASSWORD)
         press(theirs, "Accept the invitation")
         sees(theirs, "221 g")

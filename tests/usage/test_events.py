@@ -80,6 +80,15 @@ def test_a_late_evening_in_california_is_the_next_utc_day(acme):
     assert acme.by("day") == {"2026-04-01": 1}
 
 
+def test_totals_stay_exact_across_blocks_of_small_and_large_counts(acme):
+    outputs = {f"user-{n}": 2**32 - 2 if n % 100 == 7 else n + 1 for n in range(300)}
+    for _ in range(2):
+        acme.push(*(event(user=user, output=output) for user, output in outputs.items()))
+    assert acme.by("user") == {user: 2 * output for user, output in outputs.items()}
+    assert acme.by("day", user=["user-7", "user-299"]) == {"2026-03-05": 2 * (2**32 - 2 + 300)}
+    assert "equal" in command("check_totals")
+
+
 def test_counts_pass_32_bits_and_floats_without_loss(acme):
     acme.push(*(event(output=limits.TOKENS_PER_COUNT - 1) for _ in range(900)))
     assert acme.counts().output == 900 * (limits.TOKENS_PER_COUNT - 1)

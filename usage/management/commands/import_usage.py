@@ -44,7 +44,8 @@ class Command(OrganisationCommand):
     def report(self, job: Import) -> None:
         self.stdout.write(
             f"{job.name} ({', '.join(job.formats)}): {plural(job.rows_read, 'row')} read = "
-            f"{job.counted:,} counted + {job.duplicates:,} duplicates + {job.skipped:,} skipped + {job.rejected:,} rejected"
+            f"{job.counted:,} counted + {job.duplicates:,} duplicates + "
+            f"{job.skipped:,} skipped + {job.rejected:,} rejected"
         )
         for reason, rows in job.skip_reasons.items():
             self.say(f"Skipped {rows:,}: {reason}")
