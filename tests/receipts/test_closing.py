@@ -9,19 +9,11 @@ from pytest import approx
 
 from common.database import execute, on_postgres
 from receipts.models import Pack, Receipt, SigningKey
-from receipts.tasks import sweep
 from tests.support.company import WORKED_KG, Company, command, event, files_of, text_of
 from tests.support.loopback import Failure
 from tests.support.providers import KEY, Row
-from usage import tasks as usage_tasks
+from tests.support.scheduler import on
 from usage.models import Import
-
-
-def on(clock, month, day):
-    """Lets the scheduler do whatever is due on a day of 2027."""
-    clock.move_to(datetime(2027, month, day, 6, tzinfo=UTC))
-    usage_tasks.sweep()
-    sweep()
 
 
 def closed(company):
@@ -73,7 +65,7 @@ def test_the_database_refuses_to_change_what_was_issued(acme, model):
     for statement in (f"UPDATE {table} SET id = id", f"DELETE FROM {table}", replace):
         with pytest.raises(IntegrityError, match="never changes"):
             execute(statement)
-    assert model.objects.count() == 1 if model is not Receipt else len(acme.receipts()) == 1
+    assert command("verify_chain", "acme").startswith("OK: 1")
 
 
 def test_a_month_closes_by_itself_once_settled_and_the_hash_is_mailed(acme, clock, mailoutbox):

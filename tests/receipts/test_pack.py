@@ -62,7 +62,8 @@ def resigned(files):
 
 
 def test_a_stranger_verifies_it_with_standard_tools(pack, tmp_path):
-    needs("openssl"), needs("sha256sum")
+    needs("openssl")
+    needs("sha256sum")
     zipfile.ZipFile(io.BytesIO(pack)).extractall(tmp_path / "unpacked")
     (folder,) = (tmp_path / "unpacked").iterdir()
     script = CHECKS.format(python=sys.executable)

@@ -1,5 +1,6 @@
-import threading
+import time
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from pytest import approx
@@ -100,7 +101,7 @@ def test_an_unknown_outcome_waits_for_a_person_and_is_resent_under_its_own_key(
     emitter, ecologi, clock, monkeypatch, mailoutbox, fault
 ):
     monkeypatch.setattr(http, "TIMEOUT_SECONDS", (5, 1))
-    stall = lambda: threading.Event().wait(2)  # noqa: E731
+    stall = partial(time.sleep, 2)
     (ecologi.before if "before" in fault else ecologi.after).append(stall if fault == "timeout" else fail_with(500))
     plan(emitter, cap=100)
     days_pass(clock, 3)

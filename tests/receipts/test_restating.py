@@ -6,10 +6,10 @@ from pytest import approx
 
 from common.counts import COUNT_NAMES
 from receipts.tasks import sweep
-from tests.receipts.test_closing import on
 from tests.support.company import WORKED_KG, command, event, files_of
 from tests.support.factors import publish_version
 from tests.support.providers import KEY, Row
+from tests.support.scheduler import on
 
 
 @pytest.fixture

@@ -22,9 +22,9 @@ FIELDS = {
         "Input, unless it is one of the next two",
         "input inputtokens inputtokencount tokensin tokensinput contexttokens",
     ),
-    "uncached_input": ("Input without cache reads and writes", "uncachedinput uncachedinputtokens inputuncachedtokens"),
+    "uncached_input": ("Input, with the cache left out", "uncachedinput uncachedinputtokens inputuncachedtokens"),
     "total_input": (
-        "Input including cache reads and writes",
+        "Input, with the cache included",
         "totalinput totalinputtokens prompttokens prompttokencount tokensprompt",
     ),
     "cached_input": (
@@ -49,7 +49,7 @@ FIELDS = {
         ),
     ),
     "reasoning": (
-        "Reasoning, added only if the total shows that output lacks it",
+        "Reasoning, checked by the total",
         "reasoningtokens thinkingtokens thoughtstokencount",
     ),
     "total": ("Total tokens, used as a check", "totaltokens tokenstotal totaltokencount total"),
