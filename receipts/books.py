@@ -18,7 +18,7 @@ from common.dates import Span, add_months, today
 from methodology.factors import Factors
 from methodology.methods.base import Method, Profile
 from methodology.versions import active_factors, factors_of
-from receipts.figures import EXTRAS, Figures, Floats, Grouped, Key, price
+from receipts.figures import EXTRAS, Figures, Floats, Grouped, Key, numbered, price
 from receipts.models import Receipt
 from receipts.query import INVOICED, NONE, Query
 from receipts.spend import Share, shares
@@ -140,12 +140,12 @@ class Books:
         return self.ledger.read(span, level, grain, classify, user=only_user, nest_open=nest_open)
 
     def _price(self, method: Method, kinds: list[Kind], key_index: Integers, counts: Integers) -> Floats:
-        numbers: dict[Kind, int] = {}
         # Kinds are remembered, so equal ones are mostly the same object, and ids are far quicker to hash.
         by_id = {id(kind): kind for kind in kinds}
-        number_of = {identity: numbers.setdefault(kind, len(numbers)) for identity, kind in by_id.items()}
+        distinct, index = numbered(by_id.values())
+        number_of = dict(zip(by_id, index.tolist(), strict=True))
         kind_index = np.array([number_of[id(kind)] for kind in kinds], np.int64)
-        return price(method, list(numbers), kind_index[key_index], counts)
+        return price(method, distinct, kind_index[key_index], counts)
 
     def _spend(self, query: Query, span: Span, factors: Factors) -> Iterator[tuple[Share, float]]:
         passes = self._passes(query, factors)
@@ -218,10 +218,9 @@ class Books:
 
         sums = self._read(query, query.span, max(level, self.level(query)), grain, classify)
         values = self._price(method, [kind for _, kind in sums.keys], sums.key_index, sums.counts)
-        numbers: dict[Any, int] = {}
-        label_index = np.array([numbers.setdefault(name, len(numbers)) for name, _ in sums.keys], np.int64)
+        names, label_index = numbered(name for name, _ in sums.keys)
         cells, index = np.unique(label_index[sums.key_index] << PERIOD_BITS | sums.period, return_inverse=True)
-        names, places = list(numbers), (divmod(cell, 1 << PERIOD_BITS) for cell in cells.tolist())
+        places = (divmod(cell, 1 << PERIOD_BITS) for cell in cells.tolist())
         keys = [(date.fromordinal(ordinal), names[number]) for number, ordinal in places]
         rows.add(keys, *(sum_rows(index, len(cells), figures) for figures in (sums.counts, values)))
         for share, kg in self._spend(query, query.span, factors):

@@ -1,6 +1,6 @@
 """Counts times rates, summed under keys. It is arrays inside, so that 50,000 rows cost little."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
@@ -53,9 +53,8 @@ class Grouped(Generic[Key]):
 
     @classmethod
     def summing(cls, method: Method, keys: Sequence[Key], counts: Integers, values: Floats) -> "Grouped[Key]":
-        numbers: dict[Key, int] = {}
-        index = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
-        return cls(method, list(numbers), *(sum_rows(index, len(numbers), rows) for rows in (counts, values)))
+        distinct, index = numbered(keys)
+        return cls(method, distinct, *(sum_rows(index, len(distinct), rows) for rows in (counts, values)))
 
     def column(self, name: str) -> Floats:
         return self.values[:, (*self.method.measures, *EXTRAS).index(name)]
@@ -90,6 +89,13 @@ class Grouped(Generic[Key]):
 
 def public(figures: Figures) -> Figures:
     return {name: value for name, value in figures.items() if name not in INTERNAL}
+
+
+def numbered(keys: Iterable[Key]) -> tuple[list[Key], Integers]:
+    """The distinct keys in order of first appearance, and each key's place among them."""
+    places: dict[Key, int] = {}
+    index = np.array([places.setdefault(key, len(places)) for key in keys], np.int64)
+    return list(places), index
 
 
 def counts_in(figures: Figures) -> Counts:

@@ -6,13 +6,13 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import IntegrityError
 from pytest import approx
 
-from common.database import execute, on_postgres
 from common.errors import Conflict
 from methodology import publishing
 from methodology.models import ROW_MODELS, Constant, FactorVersion, Rule, Tier
 from methodology.versions import active_version, factors_of, find_version
 from tests.support.company import WORKED_KG, event, text_of
 from tests.support.factors import new_draft, publish_version
+from tests.support.immutability import assert_unchangeable
 
 VERSIONS = "/admin/methodology/factorversion/"
 
@@ -63,11 +63,8 @@ def test_the_database_refuses_to_change_a_published_version(database, model):
     if not model.objects.exists():
         model.objects.create(version=draft, model="gpt-4o")
     publishing.publish(draft, note="Frozen from here on.")
-    table, before = model._meta.db_table, list(model.objects.values())
-    replace = f"TRUNCATE {table} CASCADE" if on_postgres() else f"INSERT OR REPLACE INTO {table} SELECT * FROM {table}"
-    for statement in (f"UPDATE {table} SET id = id", f"DELETE FROM {table}", replace):
-        with pytest.raises(IntegrityError, match="never changes"):
-            execute(statement)
+    before = list(model.objects.values())
+    assert_unchangeable(model)
     assert list(model.objects.values()) == before
 
 

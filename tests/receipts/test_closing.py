@@ -4,12 +4,11 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.db import IntegrityError
 from pytest import approx
 
-from common.database import execute, on_postgres
 from receipts.models import Pack, Receipt, SigningKey
 from tests.support.company import WORKED_KG, Company, command, event, files_of, text_of
+from tests.support.immutability import assert_unchangeable
 from tests.support.loopback import Failure
 from tests.support.providers import KEY, Row
 from tests.support.scheduler import on
@@ -60,11 +59,7 @@ def test_a_running_import_blocks_a_close_and_makes_totals_provisional(acme):
 def test_the_database_refuses_to_change_what_was_issued(acme, model):
     acme.push(event())
     acme.close()
-    table = model._meta.db_table
-    replace = f"TRUNCATE {table} CASCADE" if on_postgres() else f"INSERT OR REPLACE INTO {table} SELECT * FROM {table}"
-    for statement in (f"UPDATE {table} SET id = id", f"DELETE FROM {table}", replace):
-        with pytest.raises(IntegrityError, match="never changes"):
-            execute(statement)
+    assert_unchangeable(model)
     assert command("verify_chain", "acme").startswith("OK: 1")
 
 

@@ -15,6 +15,7 @@ from tests.support.company import counts_of, needs
 
 SERVICES = yaml.safe_load((ROOT / "compose.yaml").read_text())["services"]
 COMMANDS = {name: arguments for one in ("web", "worker", "beat") for name, *arguments in [SERVICES[one]["command"]]}
+PRINT_STORED_KEY = "from common.encryption import decrypt; print(decrypt(Connector.everywhere.get().encrypted_key))"
 
 
 def month(back):

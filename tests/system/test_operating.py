@@ -15,7 +15,7 @@ import requests
 from harness.site import ROOT, Site
 from tests.support import providers as fake_providers
 from tests.support.company import SAMPLES, needs
-from tests.support.deployment import calls, deployed, month
+from tests.support.deployment import PRINT_STORED_KEY, calls, deployed, month
 
 pytestmark = pytest.mark.system
 
@@ -89,8 +89,7 @@ def test_a_backup_restores_into_an_empty_place_with_its_keys(request, tmp_path, 
         assert (restated["supersedes"], restated["signing_key"]) == (1, receipt["signing_key"])
         assert restored.run("verify_chain", "acme").startswith("OK: 2")
         restored.run("check_totals")
-        stored_key = "from common.encryption import decrypt; print(decrypt(Connector.everywhere.get().encrypted_key))"
-        assert restored.run("shell", "-c", stored_key).endswith(fake_providers.KEY)
+        assert restored.run("shell", "-c", PRINT_STORED_KEY).endswith(fake_providers.KEY)
 
 
 def test_sqlite_is_backed_up_before_it_is_migrated(tmp_path):

@@ -9,6 +9,7 @@ import requests
 from pytest import approx
 
 from harness.site import Site
+from tests.support.deployment import PRINT_STORED_KEY
 from tests.support.providers import KEY
 
 pytestmark = pytest.mark.system
@@ -36,5 +37,4 @@ def test_a_release_opens_and_verifies(request, tmp_path, providers, release, way
         api, headers = f"{site.url}/api/v1", {"Authorization": stored["key"]}
         assert requests.get(f"{api}/receipts/3/pack", headers=headers).content == (release / "pack.zip").read_bytes()
         assert requests.post(f"{api}/events", json=stored["calls"], headers=headers).json()["duplicates"] == 2
-        stored_key = "from common.encryption import decrypt; print(decrypt(Connector.everywhere.get().encrypted_key))"
-        assert site.run("shell", "-c", stored_key).endswith(KEY)
+        assert site.run("shell", "-c", PRINT_STORED_KEY).endswith(KEY)

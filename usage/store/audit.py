@@ -18,14 +18,15 @@ def wrong_totals(source: Source) -> int:
     """How many totals, at any grain, are wrong, missing or extra."""
     with snapshot():
         summed = fetch(
-            "SELECT series_id, route_id, project_series_id, summed.* FROM "
-            f"(SELECT day, {SUMS}, series_id FROM usage_entry WHERE source_id = %s GROUP BY series_id, day) summed "
+            "SELECT route_id, project_series_id, summed.* FROM "
+            f"(SELECT series_id, day, {SUMS} FROM usage_entry WHERE source_id = %s GROUP BY series_id, day) summed "
             "JOIN usage_series series ON series.id = series_id",
             [source.pk],
         )
         keys, stored = totals_in(
             fetch_binary(f"SELECT {BLOCK_COLUMNS} FROM usage_totals WHERE source_id = %s", [source.pk])
         )
-    entries = np.fromiter(chain.from_iterable(summed), np.int64).reshape(-1, 10)
-    expected_keys, expected = roll_up(entries[:, 0], entries[:, 1], entries[:, 2], entries[:, 3], entries[:, 4:9])
+    entries = np.fromiter(chain.from_iterable(summed), np.int64).reshape(-1, 9)
+    routes, projects, series, days = entries[:, :4].T
+    expected_keys, expected = roll_up(series, routes, projects, days, entries[:, 4:])
     return len(sum_by_key(np.concatenate((keys, expected_keys)), np.concatenate((stored, -expected)))[0])

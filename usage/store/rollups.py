@@ -1,7 +1,7 @@
 """The grains at which totals are kept, and the integers that name a series and a total."""
 
 from enum import IntEnum
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from usage.values import EPOCH_ORDINAL
 
 Integers = NDArray[np.int64]
+OneOrMany = TypeVar("OneOrMany", int, Integers)
 PERIOD_BITS, LEVEL_BITS, NUMBER_BITS = 20, 2, 32
 NUMBER_MASK = (1 << NUMBER_BITS) - 1
 
@@ -32,13 +33,9 @@ def source_of(series_id: int) -> int:
     return series_id >> NUMBER_BITS + LEVEL_BITS
 
 
-def first_total_key(rollup: Rollup, period: int) -> int:
+def first_total_key(rollup: OneOrMany, period: OneOrMany) -> OneOrMany:
     """Within a source, a total's key is its rollup, then its period's first day, then its series' number."""
     return (rollup << PERIOD_BITS | period) << NUMBER_BITS
-
-
-def periods_of(keys: Integers) -> Integers:
-    return keys >> NUMBER_BITS & (1 << PERIOD_BITS) - 1
 
 
 def month_starts(days: Integers) -> Integers:
@@ -75,7 +72,13 @@ def roll_up(
 ) -> tuple[Integers, Integers]:
     """Changes to entries as changes to totals: their keys, and the five counts of each."""
     months = month_starts(days)
-    periods = np.array((days, months, months, days, months))
-    ids = np.array((routes, routes, projects, series, series))
-    keys = (np.arange(len(Rollup))[:, None] << PERIOD_BITS | periods) << NUMBER_BITS | ids & NUMBER_MASK
-    return sum_by_key(keys.ravel(), np.concatenate([counts] * len(Rollup)))
+    places = {
+        Rollup.ROUTE_DAY: (days, routes),
+        Rollup.ROUTE_MONTH: (months, routes),
+        Rollup.PROJECT_MONTH: (months, projects),
+        Rollup.USER_DAY: (days, series),
+        Rollup.USER_MONTH: (months, series),
+    }
+    periods, ids = map(np.array, zip(*places.values(), strict=True))
+    keys = first_total_key(np.array(list(places))[:, None], periods) | ids & NUMBER_MASK
+    return sum_by_key(keys.ravel(), np.concatenate([counts] * len(places)))

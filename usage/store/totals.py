@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from datetime import UTC, date, datetime
-from typing import Any
 
 import numpy as np
 
@@ -82,7 +81,7 @@ def _sum_small_keys(keys: Integers, counts: Integers) -> tuple[Integers, Integer
 
 def tokens_by_source(source_ids: Collection[int], rollup: Rollup, span: Span = ALL_TIME) -> dict[int, dict[date, int]]:
     """For each source, the days or months that have usage, and their tokens."""
-    blocks: list[Any] = fetch_binary(f"SELECT {BLOCK_COLUMNS}, source_id, {PERIOD} {_within(source_ids, rollup, span)}")
+    blocks = fetch_binary(f"SELECT {BLOCK_COLUMNS}, source_id, {PERIOD} {_within(source_ids, rollup, span)}")
     sizes, cells = unpack(blocks)
     keys = np.array([row[3] << PERIOD_BITS | row[4] for row in blocks], np.int64)
     keys, sums = sum_by_key(keys.repeat(sizes), cells[:, 1:])

@@ -64,8 +64,8 @@ class Writer:
         return {row[KEY]: row for row in fetch_keyed(ENTRY_LIST, "usage_entry", self.ours, "key", keys)}
 
     def stored_under(self, prefix: str) -> list[EntryRow]:
-        sql = f"SELECT {ENTRY_LIST} FROM usage_entry WHERE source_id = %s AND key > %s AND key < %s"
-        return fetch(sql, [self.source_id, prefix, f"{prefix}~"])
+        sql = f"SELECT {ENTRY_LIST} FROM usage_entry WHERE {self.ours} AND key > %s AND key < %s"
+        return fetch(sql, [prefix, f"{prefix}~"])
 
     def record(
         self, records: Sequence[UsageRecord], merge: Merge = Merge.CONFLICT, *, dry_run: bool = False

@@ -3,7 +3,7 @@ from typing import Any
 
 from accounts.commands import OrganisationCommand
 from accounts.models import Organisation
-from common.formatting import count, energy, mass, mass_range, percent
+from common.formatting import MISSING, count, energy, mass, mass_range, percent
 from common.spreadsheets import to_csv
 from methodology.methods import METHODS
 from receipts.books import open_books
@@ -51,7 +51,7 @@ class Command(OrganisationCommand):
             rows.append({"key": "If overlaps are the same traffic", **result["lower_reading"]})
         cells = [_cells(row) for row in rows]
         columns = [
-            [title, *(row[title] for row in cells)] for title in cells[0] if any(row[title] != "–" for row in cells)
+            [title, *(row[title] for row in cells)] for title in cells[0] if any(row[title] != MISSING for row in cells)
         ]
         widths = [max(map(len, column)) for column in columns]
         for first, *rest in zip(*columns, strict=True):
@@ -64,7 +64,7 @@ def _cells(row: Figures) -> dict[str, str]:
     grams = row.get("grams_per_request")
     return {
         "": row["key"],
-        "Requests": f"{row['requests']:,}" if row["requests"] else "–",
+        "Requests": f"{row['requests']:,}" if row["requests"] else MISSING,
         "Tokens": count(counts_in(row).tokens),
         "Covered": percent(row.get("covered_share")),
         "Energy": energy(row["energy_kwh"]),
