@@ -10,30 +10,13 @@ import numpy as np
 import psycopg
 from django.db import connection
 from numpy.typing import NDArray
-from psycopg.adapt import Dumper
 
 from common.database import fetch, keyed, on_postgres
+from common.encoded import Encoded
 
 Column = Sequence[Any] | NDArray[np.int64]
 FEW_KEYS = 5
 BIGINT, BYTEA = psycopg.postgres.types["int8"], psycopg.postgres.types["bytea"]
-
-
-class Encoded(bytes):
-    """A value that is in PostgreSQL's binary form already. Printing and parsing it would cost a third of an insert."""
-
-
-class AsItIs(Dumper):
-    format = psycopg.pq.Format.BINARY
-
-    def dump(self, obj: bytes) -> bytes:
-        return obj
-
-
-def register_encoded(**sent: Any) -> None:
-    """For each new connection."""
-    if sent["connection"].vendor == "postgresql":
-        sent["connection"].connection.adapters.register_dumper(Encoded, AsItIs)
 
 
 def _array(oid: int, size: int, items: bytes) -> Encoded:
