@@ -1,7 +1,8 @@
 """Figures as people read them: three significant digits, in a unit that suits."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from decimal import Decimal
+from typing import Any
 
 Scale = Sequence[tuple[float, str]]
 MASS: Scale = ((1e3, "t"), (1, "kg"), (1e-3, "g"), (1e-6, "mg"), (1e-9, "µg"))
@@ -47,6 +48,13 @@ def mass_range(low_kg: float | None, high_kg: float | None) -> str:
     if unit_for(low_kg, MASS)[1] != unit:
         return f"{mass(low_kg)} to {mass(high_kg)}"
     return f"{significant(low_kg / size, padded=True)} to {mass(high_kg)}"
+
+
+def range_or_spend(figures: Mapping[str, Any]) -> str:
+    """What stands beside a total. Its spend-based part has no range."""
+    if figures["spend_kg"] and not figures["co2e_kg"]:
+        return "from spend"
+    return mass_range(figures["low_kg"], figures["high_kg"]) + (" + spend" if figures["spend_kg"] else "")
 
 
 def energy(kwh: float | None) -> str:

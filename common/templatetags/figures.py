@@ -10,6 +10,7 @@ register = template.Library()
 for formatter in (
     formatting.mass,
     formatting.signed_mass,
+    formatting.range_or_spend,
     formatting.energy,
     formatting.count,
     formatting.percent,

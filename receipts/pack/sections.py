@@ -3,7 +3,7 @@
 from typing import Any
 
 from common.counts import CLASS_TITLES
-from common.formatting import count, energy, mass, mass_range, percent, significant
+from common.formatting import count, energy, mass, percent, range_or_spend, significant
 from receipts.figures import Figures, counts_in
 from receipts.layers import layer_rows
 from receipts.pack.typesetting import section, table, text
@@ -27,20 +27,9 @@ def usage(totals: Figures) -> list[Any]:
     return section("Usage", table([*CLASS_TITLES.values(), "Known requests", "Energy"], [row], [1] * 6, ["number"] * 6))
 
 
-def _range(row: Figures) -> str:
-    if row["spend_kg"] and not row["co2e_kg"]:
-        return "from spend"
-    return mass_range(row["low_kg"], row["high_kg"]) + (" + spend" if row["spend_kg"] else "")
-
-
 def breakdown(title: str, rows: list[Figures], shown: int = SHOWN_ROWS) -> list[Any]:
     cells = [
-        (
-            row["key"] or "(none)",
-            count(counts_in(row).tokens),
-            _range(row),
-            mass(row["total_kg"]),
-        )
+        (row["key"] or "(none)", count(counts_in(row).tokens), range_or_spend(row), mass(row["total_kg"]))
         for row in rows[:shown]
     ]
     if rest := rows[shown:]:
